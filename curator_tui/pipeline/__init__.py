@@ -1,0 +1,1 @@
+"""Passages in, cards out. No files and no database."""

@@ -1,0 +1,1 @@
+"""A verdict becomes a planned change, which is applied, journalled and can be undone."""
