@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 Category = Literal[
     "fact", "decision", "event", "rule", "preference", "lesson", "pattern", "commitment", "person", "project"
@@ -216,3 +216,52 @@ class Run(Struct, frozen=True):
     no_data: tuple[str, ...] = ()
     failures: tuple[str, ...] = ()
     dry_run: bool = False
+
+
+class FileChange(Struct, frozen=True):
+    """Edits to one file, each numbered as the ones before it left the file. Lines keep their endings."""
+
+    path: str
+    edits: tuple[Edit, ...]
+    before: str
+    after: str
+    """Digests of the file; "" when there is no file."""
+    unterminated: bool = False
+    """The file's last line had no ending."""
+
+
+class Records(Struct, frozen=True):
+    """Stored records by id; None where there is none."""
+
+    cards: dict[str, Card | None] = {}
+    memories: dict[str, Memory | None] = {}
+    links: dict[str, Link | None] = {}
+
+
+class Verdict(Struct, frozen=True):
+    """A journal entry: all that it takes to reverse a decision."""
+
+    id: str
+    time: str
+    action: str
+    text: str
+    cards: tuple[str, ...] = ()
+    memories: tuple[str, ...] = ()
+    """The memories that it made or changed, as reported to the caller."""
+    files: tuple[FileChange, ...] = ()
+    before: Records = field(default_factory=Records)
+    after: Records = field(default_factory=Records)
+    automatic: bool = False
+    undone: bool = False
+    permanent: bool = False
+    token: str = ""
+    """Of the request that last did or undid it."""
+
+
+class Bookmark(Struct, frozen=True):
+    """How far a source has been taken in."""
+
+    stamp: str
+    cursor: str = ""
+    judged: tuple[str, ...] = ()
+    """Ids of its candidates, so that only new ones are judged when it changes."""

@@ -1,0 +1,3 @@
+from curator_tui.cli.main import main
+
+main()
