@@ -1,0 +1,126 @@
+"""The index as the service uses it."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from curator_tui.api import Depth
+from curator_tui.errors import CuratorError
+from curator_tui.inference.contract import Vectors
+from curator_tui.inference.local import LocalModels
+from curator_tui.search.doc import Doc, digest
+from curator_tui.search.hits import Shown, distinct
+from curator_tui.search.keywords import KeywordIndex
+from curator_tui.search.meaning import Meaning
+from curator_tui.search.query import Words
+from curator_tui.search.ranking import POOL, rank
+from curator_tui.search.snapshot import Scope, label, labels
+from curator_tui.search.vectors import unit
+from curator_tui.settings import SearchSettings
+from curator_tui.text import printable
+from curator_tui.views import Filters, Hit
+
+
+class SearchIndex:
+    """Derived from files and records, and safe to share between threads. A search takes no writer's lock.
+
+    A group is one file's passages in order, or one memory or card. Its stamp is committed with its docs, so
+    comparing stamps shows what must be indexed again after a crash.
+    """
+
+    def __init__(self, folder: Path, models: LocalModels, settings: SearchSettings) -> None:
+        self._models = models
+        self._keywords = KeywordIndex(folder)
+        self._meaning = Meaning(folder / "vectors", models, settings)
+
+    def stamps(self) -> Mapping[str, str]:
+        return self._keywords.stamps()
+
+    def replace(self, group: str, stamp: str, docs: Sequence[Doc]) -> None:
+        self._keywords.replace(group, stamp, docs)
+
+    def remove(self, groups: Iterable[str]) -> None:
+        self._keywords.remove(groups)
+
+    def commit(self) -> None:
+        self._keywords.commit()
+
+    def doc(self, id: str) -> Doc | None:
+        return next(iter(self._keywords.snapshot.docs(label(f"id:{id}"), 1)), None)
+
+    def docs(self, group: str) -> list[Doc]:
+        return self._keywords.snapshot.docs(label(f"group:{group}"))
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        """The local encoder's vectors, through the cache that also holds the docs' own."""
+        space = self._meaning.local()
+        if not space:
+            raise CuratorError("The embedding model has not arrived yet.")
+        return space.embed(texts) if texts else self._models.embed(texts)
+
+    def catch_up(self, limit: int = 64) -> int:
+        """Embed some docs, memories and the newest first. Returns how many remain; 0 while none can be."""
+        return self._meaning.catch_up(self._keywords.snapshot, limit)
+
+    def search(
+        self,
+        query: str,
+        *,
+        top_k: int,
+        depth: Depth,
+        filters: Filters,
+        today: str,
+        branch: str = "",
+        injectable_only: bool = False,
+        linked: Callable[[str], Iterable[str]] | None = None,
+        allowed: Callable[[str], bool] | None = None,
+    ) -> list[Hit]:
+        snapshot, query, allowed = self._keywords.snapshot, printable(query), allowed or (lambda id: True)
+        scope = Scope(filters, branch, ("injectable",) if injectable_only else ())
+        words = Words(snapshot.searcher, query, depth == "keywords")
+        probe = self._meaning.probe(query, snapshot, scope, POOL) if depth != "keywords" else None
+        ranked = rank(snapshot, scope, words, probe, POOL + top_k)
+        shown = Shown(snapshot, scope, allowed)
+        docs = ((place, doc) for place, (_, row) in enumerate(ranked) if (doc := snapshot.doc(row)))
+        for place, doc in distinct(docs, allowed):
+            if len(shown.docs) >= top_k:
+                break
+            shown.offer(ranked[place][0], doc)
+        return [
+            Hit(
+                *(doc.id, doc.text, doc.origin, doc.path, doc.start, doc.end, round(score, 4)),
+                *(doc.context, doc.date, doc.category, doc.importance, words.matches(doc.text)),
+            )
+            for score, doc in shown.docs
+        ]
+
+    def vectors_for(self, ids: Iterable[str]) -> dict[str, list[float]]:
+        """Of those docs that have a vector yet."""
+        space = self._meaning.current()
+        if not space:
+            return {}
+        table, docs = space.file.table, self._keywords.snapshot.docs(labels(f"id:{id}" for id in ids))
+        places = table.find(np.array([digest(doc.embedded) for doc in docs], np.int64))
+        return {
+            doc.id: unit(table.vectors[place]).astype(float).round(4).tolist()
+            for doc, place in zip(docs, places, strict=True)
+            if place >= 0
+        }
+
+    def scrub(self) -> None:
+        """Afterwards no file holds a byte of any removed doc, nor a vector that no doc has."""
+        self._keywords.scrub()
+        self._meaning.scrub(self._keywords.snapshot)
+
+    @property
+    def notice(self) -> str:
+        """Why search is degraded, if it is."""
+        return self._meaning.notice
+
+    def flush(self) -> None:
+        self._meaning.flush()
+
+    def close(self) -> None:
+        self._keywords.close()
+        self._meaning.flush()

@@ -1,0 +1,121 @@
+"""One model's vectors on disk, by the digest of their text."""
+
+import os
+import threading
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from curator_tui.errors import CuratorError
+from curator_tui.inference.contract import Vectors
+from curator_tui.search.snapshot import Integers
+
+Quantised = NDArray[np.int8]
+HEADER = 8  # the number of dimensions
+CHUNK = 20_000
+
+
+def quantise(vectors: Vectors) -> Quantised:
+    largest = np.abs(vectors).max(axis=-1, keepdims=True)
+    return np.rint(vectors * (127 / np.maximum(largest, 1e-12))).astype(np.int8)
+
+
+def unit(vectors: Quantised) -> Vectors:
+    floats = vectors.astype(np.float32)
+    floats /= np.maximum(np.linalg.norm(floats, axis=-1, keepdims=True), 1)
+    return floats
+
+
+def _record(dimensions: int) -> np.dtype[np.void]:
+    return np.dtype([("digest", "<i8"), ("vector", "i1", (dimensions,))])
+
+
+class Table:
+    """The records of a file at one moment. `places` may run ahead of them, as it is shared."""
+
+    def __init__(self, records: NDArray[np.void], places: dict[int, int]) -> None:
+        self.digests: Integers = records["digest"]
+        self.vectors: Quantised = records["vector"]
+        self.records, self.places = records, places
+
+    def find(self, digests: Integers) -> Integers:
+        """The place of each; -1 for one that is missing."""
+        places = np.array([self.places.get(digest, -1) for digest in digests.tolist()], np.int64)
+        return np.where(places < len(self.digests), places, -1)
+
+    def nearest(self, query: Vectors, count: int, among: Integers | None = None) -> Integers:
+        """Digests. The scan is exact: a graph would be slow to build and would keep forgotten vectors."""
+        from usearch.index import MetricKind, search
+
+        places = self.find(among) if among is not None else None
+        chosen = slice(None) if places is None else places[places >= 0]
+        digests = self.digests[chosen]
+        if len(digests) <= count:
+            return digests
+        found = search(self.vectors[chosen], quantise(query), count, MetricKind.Cos, exact=True, threads=1)
+        nearest: Integers = digests[found.keys]
+        return nearest
+
+
+class VectorFile:
+    """Records are only appended, so a crash costs the last one at most. Readers use `table`."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._lock = threading.Lock()
+        self.table = self._read()
+
+    def _read(self, places: dict[int, int] | None = None) -> Table:
+        size = self.path.stat().st_size if self.path.exists() else 0
+        dimensions = int(np.fromfile(self.path, "<i8", 1)[0]) if size > HEADER else 0
+        if not 0 < dimensions <= size - HEADER - 8:
+            return Table(np.empty(0, _record(1)), {})
+        record = _record(dimensions)
+        records = np.asarray(np.memmap(self.path, record, "r", HEADER, (size - HEADER) // record.itemsize))
+        if places is None:
+            places = dict(zip(records["digest"].tolist(), range(len(records)), strict=True))
+        return Table(records, places)
+
+    def add(self, digests: Integers, vectors: Vectors) -> Table:
+        with self._lock:
+            table = self.table
+            count, dimensions = len(table.digests), vectors.shape[1]
+            if count and dimensions != table.vectors.shape[1]:
+                raise CuratorError("the embedding model has changed its number of dimensions")
+            new = table.find(digests) < 0
+            records = np.empty(new.sum(), _record(dimensions))
+            records["digest"], records["vector"] = digests[new], quantise(vectors[new])
+            try:
+                self.path.parent.mkdir(parents=True, exist_ok=True)
+                with self.path.open("r+b" if count else "wb") as file:
+                    file.write(dimensions.to_bytes(HEADER, "little"))
+                    file.seek(HEADER + count * records.itemsize)
+                    file.write(records.tobytes())
+            except OSError as error:
+                raise CuratorError(f"The search index cannot be written: {error}") from error
+            table.places.update(
+                zip(records["digest"].tolist(), range(count, count + len(records)), strict=True)
+            )
+            self.table = self._read(table.places)
+            return self.table
+
+    def keep(self, digests: Integers) -> None:
+        """Rewrite the file without any other vector."""
+        with self._lock:
+            table, fresh = self.table, self.path.with_suffix(".new")
+            kept = np.flatnonzero(np.isin(table.digests, digests))
+            with fresh.open("wb") as file:
+                file.write(table.vectors.shape[1].to_bytes(HEADER, "little"))
+                for start in range(0, len(kept), CHUNK):
+                    file.write(table.records[kept[start : start + CHUNK]].tobytes())
+                file.flush()
+                os.fsync(file.fileno())
+            fresh.replace(self.path)
+            self.table = self._read()
+
+    def flush(self) -> None:
+        with self._lock:
+            if self.path.exists():
+                with self.path.open("rb") as file:
+                    os.fsync(file.fileno())
