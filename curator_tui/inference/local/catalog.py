@@ -9,7 +9,7 @@ from curator_tui import paths
 from curator_tui.inference.contract import Encoder
 
 # Raise it when a build's files change meaning; every model is then built again.
-FORMAT = 1
+FORMAT = 2
 GRAPH = "graph.onnx"
 WORDS = "words.f16"
 WORD_PIECES = "tokenizer.json"

@@ -13,7 +13,8 @@ from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
 from curator_tui.inference.local.catalog import Model
 
 Array = NDArray[Any]
-_FUSED = {"DynamicQuantizeMatMul", "MultiHeadAttention", "SkipLayerNormalization", "Gelu"}
+Offsets = tuple[str, str, str]
+_FUSED = {"DynamicQuantizeMatMul", "FusedMatMul", "Gelu"}
 
 
 class Graph:
@@ -23,7 +24,9 @@ class Graph:
         self.weights = weights
         self.width: int = config["hidden_size"]
         self.heads: int = config["num_attention_heads"]
+        self.head_size = self.width // self.heads
         self.relative = config["model_type"] == "deberta-v2"
+        self.scale: float = (self.head_size * (3 if self.relative else 1)) ** -0.5
         self.nodes: list[NodeProto] = []
         self.constants: list[TensorProto] = []
 
@@ -36,7 +39,7 @@ class Graph:
             first_only = self.model.task != "embed" and index == layers - 1
             states = self.layer(f"encoder.layer.{index}", states, offsets, first_only)
         inputs = [
-            helper.make_tensor_value_info("words", TensorProto.FLOAT16, [1, "tokens", self.width]),
+            helper.make_tensor_value_info("words", TensorProto.FLOAT16, ["tokens", self.width]),
             helper.make_tensor_value_info("segments", TensorProto.INT64, ["tokens"]),
         ]
         output = helper.make_tensor_value_info(self.head(states), TensorProto.FLOAT, None)
@@ -74,9 +77,9 @@ class Graph:
         weight, bias = self.affine(name)
         return self.op("Add", self.op("MatMul", states, weight.T), bias)
 
-    def add_and_norm(self, states: str, skip: str, name: str) -> str:
+    def norm(self, states: str, name: str) -> str:
         epsilon = self.config["layer_norm_eps"]
-        return self.op("SkipLayerNormalization", states, skip, *self.affine(name), epsilon=epsilon)
+        return self.op("LayerNormalization", states, *self.affine(name), epsilon=epsilon)
 
     def embeddings(self, length: str) -> str:
         states = self.op("Cast", "words", to=TensorProto.FLOAT)
@@ -87,29 +90,31 @@ class Graph:
             # A model with one kind of segment uses it for both texts of a pair.
             segments = self.weights["embeddings.token_type_embeddings.weight"][[0, -1]]
             states = self.op("Add", states, self.op("Gather", segments, "segments"))
-        norm = self.affine("embeddings.LayerNorm")
-        return self.op("LayerNormalization", states, *norm, epsilon=self.config["layer_norm_eps"])
+        return self.norm(states, "embeddings.LayerNorm")
 
-    def layer(self, name: str, states: str, offsets: tuple[str, str, str] | None, first_only: bool) -> str:
-        suffix = "_proj" if self.relative else ""
-        names = [f"{name}.attention.self.{part}{suffix}" for part in ("query", "key", "value")]
-        query, key, value = self.ops(3, "Split", self.dense(states, *names), axis=2)
-        bias = self.position_bias(query, key, names, offsets) if offsets else ""
-        scale = (self.width / self.heads * (3 if self.relative else 1)) ** -0.5
-        mixed = self.op(
-            "MultiHeadAttention", query, key, value, "", "", bias, num_heads=self.heads, scale=scale
-        )
+    def layer(self, name: str, states: str, offsets: Offsets | None, first_only: bool) -> str:
+        """Plain operators: on a CPU they beat the runtime's fused attention and skip-normalisation."""
+        mixed = self.attention(f"{name}.attention.self", states, offsets)
         if first_only:
             # A classifier reads only the first token of the last layer.
-            mixed, states = (self.op("Slice", whole, [0], [1], [1]) for whole in (mixed, states))
-        mixed = self.dense(mixed, f"{name}.attention.output.dense")
-        states = self.add_and_norm(mixed, states, f"{name}.attention.output.LayerNorm")
+            mixed, states = (self.op("Slice", whole, [0], [1]) for whole in (mixed, states))
+        states = self.op("Add", states, self.dense(mixed, f"{name}.attention.output.dense"))
+        states = self.norm(states, f"{name}.attention.output.LayerNorm")
         inner = self.op("Gelu", self.dense(states, f"{name}.intermediate.dense"))
-        return self.add_and_norm(
-            self.dense(inner, f"{name}.output.dense"), states, f"{name}.output.LayerNorm"
-        )
+        states = self.op("Add", states, self.dense(inner, f"{name}.output.dense"))
+        return self.norm(states, f"{name}.output.LayerNorm")
 
-    def offsets(self, length: str) -> tuple[str, str, str]:
+    def attention(self, name: str, states: str, offsets: Offsets | None) -> str:
+        names = [f"{name}.{part}{'_proj' if self.relative else ''}" for part in ("query", "key", "value")]
+        by_token = self.op("Reshape", self.dense(states, *names), [-1, 3 * self.heads, self.head_size])
+        query, key, value = self.ops(3, "Split", self.op("Transpose", by_token, perm=[1, 0, 2]))
+        scores = self.op("FusedMatMul", query, key, transB=1, alpha=self.scale)
+        if offsets:
+            scores = self.op("Add", scores, self.position_scores(query, key, names, offsets))
+        mixed = self.op("MatMul", self.op("Softmax", scores), value)
+        return self.op("Reshape", self.op("Transpose", mixed, perm=[1, 0, 2]), [-1, self.width])
+
+    def offsets(self, length: str) -> Offsets:
         """The range of relative positions that a text needs, and where `i - j` lies within that range."""
         most = self.model.max_tokens
         steps = self.op("Slice", np.arange(most), [0], length)
@@ -117,10 +122,10 @@ class Graph:
         index = self.op("Expand", self.op("Add", gaps, length), [self.heads, 1, 1])
         return self.op("Sub", [most], length), self.op("Add", [most], length), index
 
-    def position_bias(self, query: str, key: str, names: list[str], offsets: tuple[str, str, str]) -> str:
+    def position_scores(self, query: str, key: str, names: list[str], offsets: Offsets) -> str:
         """DeBERTa's content-to-position and position-to-content scores, their tables projected ahead."""
         start, end, index = offsets
-        most, size = self.model.max_tokens, self.width // self.heads
+        most = self.model.max_tokens
         table = self.weights["encoder.rel_embeddings.weight"]
         table = table[len(table) // 2 - most : len(table) // 2 + most]
         gain, shift = self.affine("encoder.LayerNorm")
@@ -129,20 +134,17 @@ class Graph:
 
         def scores(content: str, projection: str) -> str:
             weight, bias = self.affine(projection)
-            projected = (table @ weight.T + bias) * (3 * size) ** -0.5
-            positions = projected.reshape(-1, self.heads, size).transpose(1, 2, 0)
-            by_head = self.op(
-                "Transpose", self.op("Reshape", content, [-1, self.heads, size]), perm=[1, 0, 2]
-            )
-            return self.op("MatMul", by_head, self.op("Slice", positions, start, end, [2]))
+            projected = (table @ weight.T + bias) * self.scale
+            positions = projected.reshape(-1, self.heads, self.head_size).transpose(1, 2, 0)
+            return self.op("MatMul", content, self.op("Slice", positions, start, end, [2]))
 
         to_position = self.op("GatherElements", scores(query, names[1]), index, axis=2)
         by_position = self.op("Transpose", scores(key, names[0]), perm=[0, 2, 1])
         to_content = self.op("GatherElements", by_position, index, axis=1)
-        return self.op("Unsqueeze", self.op("Add", to_position, to_content), [0])
+        return self.op("Add", to_position, to_content)
 
     def head(self, states: str) -> str:
-        pooled = self.op("ReduceMean", states, axes=[1], keepdims=0)
+        pooled = self.op("ReduceMean", states, axes=[0])
         if self.model.task == "embed":
             return self.op("LpNormalization", pooled, axis=1)
         roberta = self.config["model_type"] == "xlm-roberta"

@@ -21,7 +21,7 @@ _QUIET_HUB = {"HF_HUB_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_IMPLICIT_TOKEN": 
 
 
 class LocalModels:
-    """Safe to share between threads. Each call has its own workers, so a query never queues behind a batch."""
+    """Thread-safe. Each call has its own workers, so a query never queues behind a batch."""
 
     def __init__(self, encoder: Encoder | None = None) -> None:
         self._encoder = encoder if encoder and ENCODERS[encoder].is_built() else None

@@ -45,11 +45,15 @@ def _shared_tokenizer(folder: Path) -> Tokenizer:
     return _tokenizers.get(key) or _tokenizers.setdefault(key, Tokenizer(file))
 
 
+def _has_vnni() -> bool:
+    processors = Path("/proc/cpuinfo")
+    return processors.exists() and "avx512_vnni" in processors.read_text()
+
+
 class Network:
     """Runs one text or pair at a time on the caller's thread, and may be called from many.
 
-    Batches would be no faster on a CPU, and int8 scales that are shared across a batch would make a result
-    depend on its neighbours.
+    A batch would share its int8 scales, and a text's result would then depend on its neighbours.
     """
 
     def __init__(self, model: Model) -> None:
@@ -61,13 +65,16 @@ class Network:
         options.enable_mem_pattern = False
         options.enable_cpu_mem_arena = False
         options.log_severity_level = 4
-        # Without it int8 products overflow on x86 processors that lack VNNI.
-        options.add_session_config_entry("session.x64quantprecision", "1")
+        # Signed int8 products overflow on x86 processors without VNNI; the safe kind is a third slower.
+        options.add_session_config_entry("session.x64quantprecision", "0" if _has_vnni() else "1")
         self._model = model
         self._session = onnxruntime.InferenceSession(
-            model.folder / catalog.GRAPH, options, providers=["CPUExecutionProvider"]
+            model.folder / catalog.GRAPH,
+            options,
+            providers=["CPUExecutionProvider"],
+            disabled_optimizers=["SkipLayerNormFusion"],
         )
-        self._width: int = self._session.get_inputs()[0].shape[2]
+        self._width: int = self._session.get_inputs()[0].shape[1]
         self._tokenizer = _shared_tokenizer(model.folder)
         with (model.folder / catalog.WORDS).open("rb") as file:
             self._words = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
@@ -79,7 +86,7 @@ class Network:
         # Let the pages go, or the whole table would come to count as this process's memory.
         self._words.madvise(mmap.MADV_DONTNEED)
         inputs = {
-            "words": np.frombuffer(rows, np.float16).reshape(1, -1, self._width),
+            "words": np.frombuffer(rows, np.float16).reshape(-1, self._width),
             "segments": np.array([0] * len(first) + [1] * len(second), np.int64),
         }
         result: Vectors = self._session.run(None, inputs)[0][0]
