@@ -1,0 +1,80 @@
+"""Before a tool runs: the owner's deny list, and the agent's attempts to approve for itself."""
+
+import re
+from fnmatch import fnmatchcase
+
+from curator_tui import paths
+from curator_tui.agents.hooks import Json
+
+APPROVING = ("accept", "reject", "undo", "update", "forget")
+OWNERS_CALL = (
+    "Only the owner approves, changes or forgets memories. Propose with `curator remember TEXT` or ask with "
+    "the request_update and request_forget tools; the owner decides in `curator`."
+)
+_PROGRAM = r"curator(?:[-_]tui)?(?:(?:@|==|\[|\.cli|\.__main__).*)?"
+# Ours takes an id and a text, which tells it from a dictionary's `update`.
+_API_CALL = r"\.(?:accept|reject|undo|forget)\(|\.update\([^{(),]+,|\baccept\s*=\s*True"
+
+
+def refusal(deny: list[str], tool: str, arguments: Json) -> str:
+    """Why the call may not run, or ""."""
+    script = _script(arguments)
+    commands = []
+    if script and (deny or "curator" in script):
+        from curator_tui.agents.hooks import shell
+
+        commands = list(shell.commands(script))
+    for entry in deny:
+        if _denies(entry, tool, commands):
+            return f"The owner's deny list (hooks.deny in {paths.SETTINGS}) has {entry!r}."
+    return OWNERS_CALL if any(map(_approves, commands)) else ""
+
+
+def _script(arguments: Json) -> str:
+    command = arguments.get("command") or arguments.get("cmd") or ""
+    if isinstance(command, list):
+        import shlex
+
+        return shlex.join(map(str, command))
+    return str(command)
+
+
+def _denies(entry: str, tool: str, commands: list[list[str]]) -> bool:
+    """An entry names a tool, or how a command begins. `Bash(git push:*)` is Claude Code's spelling."""
+    if fnmatchcase(tool.lower(), entry.lower()):
+        return True
+    inner = re.fullmatch(r"\w+\((.+?)(?::\*)?\)", entry)
+    program, *rest = (inner[1] if inner else entry).split() or [""]
+    start = " ".join([program.rpartition("/")[2], *rest])
+    lines = (" ".join(command) for command in commands)
+    return any(fnmatchcase(line, start) or fnmatchcase(line, f"{start} *") for line in lines)
+
+
+def _approves(command: list[str]) -> bool:
+    program, *words = command
+    if program.startswith("python"):
+        if "-c" in words:
+            return any("curator_tui" in word and re.search(_API_CALL, word) for word in words)
+        while words and words[0].startswith("-") and not words[0].startswith("-m"):
+            del words[: 2 if words[0] in ("-X", "-W") else 1]
+        program, *words = [word for word in words if word != "-m"] or [""]
+        program = program.removeprefix("-m").rpartition("/")[2]
+    if not re.fullmatch(_PROGRAM, program):
+        return False
+    if "--" in words:
+        options, words = words[: words.index("--")], [word for word in words if word != "--"]
+    else:
+        options = words
+    if {"-h", "--help", "--dry-run"} & set(options):
+        return False
+    # argparse takes any unambiguous beginning of an option.
+    at_once = any(len(word) > 2 and "--accept".startswith(word) for word in options)
+    return at_once or _subcommand(words) in APPROVING
+
+
+def _subcommand(words: list[str]) -> str:
+    for before, word in zip(["", *words], words, strict=False):
+        is_folder = before == "-w" or (len(before) > 2 and "--workspace".startswith(before))
+        if not word.startswith("-") and not is_folder:
+            return word
+    return ""
