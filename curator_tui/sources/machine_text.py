@@ -1,0 +1,75 @@
+"""What hosts put into a conversation around, or in place of, a person's words."""
+
+import re
+
+from curator_tui.sources.files import unix_lines
+from curator_tui.sources.masking import blank, without_private
+
+_TAGS = (
+    "system-reminder|task-notification|active_memory_plugin|relevant-memories|environment_context|user_instructions"
+    "|user-prompt-submit-hook|ide_opened_file|ide_selection|ide_diagnostics|skill|user_shell_command|turn_aborted"
+    "|subagent_notification|teammate-message|INSTRUCTIONS|(?:local-)?command-[a-z]{1,12}|bash-[a-z]{1,12}"
+)
+_FENCE = r"\n\s{0,4}```[a-z]*\n(?:.*\n)*?(?:```|.*\Z)"
+_BLOCKS = [
+    (literal, re.compile(pattern, re.MULTILINE))
+    for literal, pattern in (
+        ("<", rf"(?s:<({_TAGS})(?: [^<>\n]{{0,200}})?>(?<!`)(?!`).*?(?:</\1>|\Z))"),
+        ("<<<", r"(?s:<<<(?:BEGIN_OPENCLAW_INTERNAL_CONTEXT|EXTERNAL_UNTRUSTED_CONTENT).*?(?:<<<END_[^>]*>>>|\Z))"),
+        ("ontext", r"(?s:^(?:Context: ⟦openclaw:ctx⟧[ \t]*$|Untrusted context \(metadata).*)"),
+        ("⟦", rf"^.*⟦openclaw:ctx⟧[ \t]*$(?:{_FENCE}|(?:\n.+)*)"),
+        ("(untrusted", rf"^.{{0,60}} \(untrusted(?: metadata|, for context)\):[ \t]*$(?:{_FENCE})?"),
+        ("System", r"^System(?: \(untrusted\))?: \[.*"),
+        ("[", r"^\[(?:message_id: |media attached|Request interrupted by user)[^\]\n]{0,500}\]|\[\[reply_to[^\]\n]{0,80}\]\]"),
+    )
+]  # fmt: skip
+_TIME_PREFIX = re.compile(
+    r"\A(\s*)\[(?:\w{3} |\w{3,12} [^\]\n]{0,80}?)\d{4}-\d\d-\d\d[ T]\d\d:\d\d[^\]\n]{0,40}\] ?"
+)
+_WAKE_UPS = (
+    *("[OpenClaw heartbeat poll]", "[OpenClaw exec completion]", "[OpenClaw cron wake]", "[OpenClaw session event]"),
+    *("[cron:", "System: [", "System (untrusted): [", "[System Message]", "[Subagent Context]"),
+    *("Follow the heartbeat monitor scratch", "Read HEARTBEAT.md if it exists", "Pre-compaction memory flush"),
+    *("A new session was started via /new", "A scheduled reminder has been triggered"),
+    *("# AGENTS.md instructions", "# Project Context", "Caveat: The messages below were generated"),
+    "This session is being continued from a previous conversation",
+)  # fmt: skip
+_BOOT_FILE = re.compile(
+    r"#{1,2} (?:\S*/)?(?:AGENTS|SOUL|IDENTITY|USER|MEMORY|BOOT|BOOTSTRAP|TOOLS|HEARTBEAT|CLAUDE)\.md\b"
+)
+_SILENT = ("NO_REPLY", "HEARTBEAT_OK")
+_NOT_THE_OWNER = re.compile(r"(?:^|:)(?:group|channel|room|cron|subagent|hook):")
+_GROUP_METADATA = re.compile(r'"(?:is_group_chat": ?true|group_subject"|chat_type": ?"(?:group|channel))')
+
+
+def is_shared_session(key: str) -> bool:
+    """Whether an OpenClaw session key is that of a group, a job, a sub-agent or a webhook."""
+    return bool(_NOT_THE_OWNER.search(key))
+
+
+def is_group_message(text: str) -> bool:
+    return '"' in text and bool(_GROUP_METADATA.search(text, 0, 4000))
+
+
+def is_wake_up(text: str) -> bool:
+    """Whether a host wrote this prompt."""
+    start = _TIME_PREFIX.sub("", text[:400]).lstrip()
+    return start.startswith(_WAKE_UPS) or bool(_BOOT_FILE.match(start))
+
+
+def blank_machine_text(text: str) -> str:
+    """Keeps the line count."""
+    if is_wake_up(text):
+        return blank(text)
+    text = without_private(text)
+    for literal, block in _BLOCKS:
+        if literal in text:
+            text = block.sub(lambda match: blank(match[0]), text)
+    if is_wake_up(text.lstrip()) or text.strip("\n *`.") in _SILENT:
+        return blank(text)
+    return _TIME_PREFIX.sub(r"\1", text)
+
+
+def strip_machine_text(text: str) -> str:
+    """What the person or the agent said; "" if a host wrote all of it."""
+    return blank_machine_text(unix_lines(text)).strip()

@@ -1,0 +1,152 @@
+"""Blanks what must not be read. Every function keeps the line count, so line numbers stay true."""
+
+import re
+from collections.abc import Callable
+
+from curator_tui.text import OWN_TAG
+
+_CODE_SPAN = r"`[^`\n]{1,200}`"
+_TAG = re.compile(rf"{_CODE_SPAN}|<(/?)(private|{OWN_TAG})(?:\s[^<>\n]{{0,200}})?>", re.IGNORECASE)
+_COMMENT = re.compile(rf"{_CODE_SPAN}|(<!--)")
+_FRONT_MATTER = re.compile(
+    r"\s{0,20}---[ \t]*\n[\w-]+:.*\n(?:.*\n){0,200}?(?:---|\.\.\.)[ \t]*$", re.MULTILINE
+)
+_DREAM_MARK = re.compile(r"<!--\s*openclaw:dreaming:\w+:(start|end)\s*-->")
+_DREAM_START = re.compile(
+    r"^#{1,3} (?:Light|REM|Deep) Sleep[ \t]*\n(?=\s{0,20}(?:<!--\s*openclaw:dreaming|- Candidate:|### Reflections))"
+    r"|<!--\s*openclaw:dreaming:\w+:start\s*-->|^- Candidate: (?=.*\n\s{1,8}- confidence:)",
+    re.MULTILINE,
+)
+_AFTER_DREAM = re.compile(r"^#{1,6} (?!Reflections|Possible Lasting Truths)", re.MULTILINE)
+_BRIEFING = re.compile(r"^(#{1,4}) (?:Daily )?Briefing\b.*$", re.MULTILINE)
+_BRIEFING_SECTION = re.compile(
+    r"#{2,5} (?:Persona|Owner|Critical rules|Rules|Active|Recent decisions|Open todos)", re.I
+)
+_HEADING = re.compile(r"^#{1,6} .*", re.MULTILINE)
+
+_DO_NOT = r"(?:do not|don['’]?t|never|please not?)"
+_END = (
+    r"(?=\s{0,3}(?:$|[^\w\s'’]|(?:please|anywhere|down|but|though|one|part|bit|section|conversation|chat)\b"
+)
+_END += r"|(?:in|to|into) (?:\w+ ){0,2}(?:memory|notes)))"
+_OFF_RECORD = re.compile(
+    rf"{_DO_NOT} (?:record|remember|save|store|log|memori[sz]e|write|note)(?: down)? "
+    rf"(?:any of )?(?:this|the following|what follows){_END}"
+    rf"|{_DO_NOT} (?:record|save|store|memori[sz]e) that{_END}"
+    rf"|(?:^|[(\[]){_DO_NOT} (?:record|remember|save)(?:[)\]:]|\W{{0,3}}$)"
+    r"|\boff[ -]the[ -]record(?=\s?(?:$|[^\w\s]))|\bkeep this out of (?:\w+ ){0,2}(?:memory|notes)"
+    r"|(?:不要|不用|别|別|请勿|請勿|勿)(?:记|記)(?:录|錄|住|下来|下來|下)?"
+    r"(?:(?:这|這|此|以下)(?:个|個|条|條|段|件事|些|句|内容|內容)?)?了?(?=$|[\s，。！：；、）)】,.!:*])"
+    r"|(?:这|這|此|以下)[^，。\n]{0,6}(?:不要|别|別|请勿|請勿)(?:写|寫|记|記|存)[进進入到](?:记忆|記憶|笔记|筆記)",
+    re.IGNORECASE | re.MULTILINE,
+)
+
+
+def blank(text: str) -> str:
+    return "\n" * text.count("\n")
+
+
+def _blank_spans(text: str, next_span: Callable[[int], tuple[int, int] | None]) -> str:
+    pieces, done = [], 0
+    while span := next_span(done):
+        pieces += [text[done : span[0]], blank(text[span[0] : span[1]])]
+        done = span[1]
+    return "".join(pieces) + text[done:]
+
+
+def is_off_record(text: str) -> bool:
+    """Whether the text asks not to be recorded."""
+    return bool(_OFF_RECORD.search(text))
+
+
+def is_only_off_record(text: str) -> bool:
+    """Whether that request is all it says, so that it must mean the text around it."""
+    return (
+        len(text) < 60
+        and len(re.sub(r"(?i)\W|please|note|这个|这段|以下|内容", "", _OFF_RECORD.sub("", text))) < 3
+    )
+
+
+def without_private(text: str) -> str:
+    """Without `<private>` blocks and what we handed to the agent ourselves."""
+    if "<" in text:
+        text = _without_tags(text)
+    return _without_briefings(text) if "Briefing" in text else text
+
+
+def _without_tags(text: str) -> str:
+    pieces, done, depth, name, opened = [], 0, 0, "", 0
+    for tag in _TAG.finditer(text):
+        if not tag[2] or (depth and tag[2].lower() != name):
+            continue
+        if not tag[1]:
+            if not depth:
+                name, opened = tag[2].lower(), tag.start()
+            depth = depth + 1 if name == "private" else 1
+        elif depth and not (depth := depth - 1):
+            pieces += [text[done:opened], blank(text[opened : tag.end()])]
+            done = tag.end()
+    if depth:
+        # An open `<private>` hides the rest. Our own block was cut short, and ends where other sections begin.
+        end = len(text) if name == "private" else _briefing_end(text, opened)
+        pieces += [text[done:opened], blank(text[opened:end])]
+        return "".join(pieces) + (text[end:] if name == "private" else _without_open_private(text[end:]))
+    return "".join(pieces) + text[done:]
+
+
+def _without_open_private(text: str) -> str:
+    return _without_tags(re.sub(f"(?i)<{OWN_TAG}", "", text))
+
+
+def _briefing_end(text: str, start: int) -> int:
+    for heading in _HEADING.finditer(text, start + 1):
+        if not _BRIEFING_SECTION.match(heading[0]) and not _BRIEFING.match(heading[0]):
+            return heading.start()
+    return len(text)
+
+
+def _without_briefings(text: str) -> str:
+    def next_span(at: int) -> tuple[int, int] | None:
+        for title in _BRIEFING.finditer(text, at):
+            section = _HEADING.search(text, title.end(), title.end() + 400)
+            if section and _BRIEFING_SECTION.match(section[0]):
+                return title.start(), _briefing_end(text, title.end())
+        return None
+
+    return _blank_spans(text, next_span)
+
+
+def without_front_matter(text: str) -> str:
+    match = _FRONT_MATTER.match(text)
+    return blank(match[0]) + text[match.end() :] if match else text
+
+
+def without_dreams(text: str) -> str:
+    """A block that lost its end mark runs to the next heading that is not dreaming's own."""
+    if "openclaw:dreaming" not in text and "- Candidate:" not in text:
+        return text
+    marks = list(_DREAM_MARK.finditer(text))[::-1]
+
+    def next_span(at: int) -> tuple[int, int] | None:
+        if not (start := _DREAM_START.search(text, at)):
+            return None
+        while marks and marks[-1].start() < start.end():
+            marks.pop()
+        if marks and marks[-1][1] == "end":
+            return start.start(), marks[-1].end()
+        limit = marks[-1].start() if marks else len(text)
+        heading = _AFTER_DREAM.search(text, start.end(), limit)
+        return start.start(), heading.start() if heading else limit
+
+    return _blank_spans(text, next_span)
+
+
+def without_comments(text: str) -> str:
+    def next_span(at: int) -> tuple[int, int] | None:
+        for opener in _COMMENT.finditer(text, at):
+            if opener[1]:
+                end = text.find("-->", opener.end())
+                return (opener.start(), end + 3) if end >= 0 else None
+        return None
+
+    return _blank_spans(text, next_span) if "<!--" in text else text

@@ -1,0 +1,1 @@
+"""What a credential looks like. `sources.redact` applies these rules to documents."""

@@ -1,0 +1,236 @@
+"""Secrets that a word on their line gives away: `password: X`, `KEY=X`, "the wifi password is now X"."""
+
+import re
+from collections.abc import Iterator
+
+from curator_tui.sources.secrets.looks import (
+    WORD,
+    Look,
+    Secret,
+    is_ordinary,
+    is_reference,
+    look,
+    looking,
+    words,
+)
+from curator_tui.text import CJK, has_cjk
+
+# These three also go into the prefilter, so they keep to the syntax that RE2 knows.
+PASSWORD = (
+    r"pass ?(?:word|phrase|code)s?|passw(?:or)?[dt]|\b(?:pwd?|p/w|pass|psk|pin(?: code| number)?)\b"
+    r"|_(?:pwd?|pass|psk|pin)\b|\b(?:pg|ssh|db)pass\b|(?:wi-?fi|wpa2?|wlan|network|recovery) key"
+    r"|(?:door|gate|alarm|access|entry|unlock|lock|lock ?box|safe|keypad|garage|recovery|backup) "
+    r"(?:codes?|combination)\b|(?:seed|recovery|secret) phrase"
+    r"|密[码碼]|口令|暗[号號]|助[记記][词詞]|授[权權][码碼]|парол[ьяеи]|contraseña|mot de passe|kennwort|\bsenha"
+    r"|wachtwoord|パスワード|비밀번호"
+)
+KEY = r"secret|token|key|credential|cookie|\bauth\b|_auth\b|密[钥鑰]|秘钥|金鑰|私[钥鑰]|令牌|[凭憑][证證据據]|токен|ключ"
+LOGIN = (
+    r"\blog(?:s|ged|ging)?[ -]?(?:in|on)(?:s|to)?\b|\bsign(?:s|ed|ing)?[ -]?in(?:to)?\b|\bcred(?:ential)?s?\b"
+    r"|\baccounts?\b|\buser ?name|\bwi-?fi\b|\bssid\b|\bwlan\b|\bunlock|[账帐帳賬][号號户戶]|登[录錄入陆]|用[户戶]名|логин"
+)
+_FLAGS = re.IGNORECASE | re.ASCII
+PASSWORD_CUE = re.compile(PASSWORD.replace("парол", "[пП]арол"), _FLAGS)
+KEY_CUE = re.compile(KEY.replace("токен|ключ", "[тТ]окен|[кК]люч"), _FLAGS)
+LOGIN_CUE = re.compile(LOGIN, _FLAGS)
+
+_QUALIFIER = (
+    r"(?:\s?[(（][^()（）]{1,40}[)）]|\s(?:for|of|on|to|at|от|для)\s[^:：=,;.]{1,50}?|[_-]?\d|_[A-Z]{2,12})?"
+)
+_ASSIGNS = re.compile(rf"{_QUALIFIER}[*_`\"'\\\]]{{0,4}}\s{{0,20}}(?:[:=]=?>?|：|＝)(?:\*\*|__)?[ \t\u3000]*")
+_STATES = re.compile(
+    r"(?:\b(?:is|was|are|be|now|still|remains|becomes?|reads|as|being|ist|es|est|теперь)\b|'s|[:=：＝→—–]|->|\s-\s"
+    r"|[是为為成]|\b(?P<to>to|from|with|на)\b)(?:\s{1,3}(?:now|just|still|simply))?[\s*]{0,6}",
+    re.IGNORECASE,
+)
+_CHANGE = re.compile(r"chang|set\b|rotat|updat|switch|protect|encrypt|смен|измен", re.IGNORECASE)
+_BESIDE = re.compile(r"[\s*,，(（]{0,6}")
+_QUOTED = re.compile(
+    r"""\\?(?:`([^`]{1,200})`|"([^"]{1,200}?)\\?"|'([^']{1,200})'|[“‘「]([^”’」]{1,200})[”’」])"""
+)
+_BARE = re.compile(rf"[^\s`\"，。；：、！？（）{CJK}]+")
+_CLAUSE = re.compile(r"[^,;(，。；（|]{0,120}?(?=[,;(，。；（|]|[.!]\s|\s[-—–#]\s|[.!]?\s*$)")
+_SENTENCE_END = re.compile(r"[.!?]\s|[。！？]")
+_PROSE = re.compile(
+    r"""\b(?:a|an|the|in|on|at|to|of|for|from|by|with|via|and|or|is|are|was|not?|none|null|nil|true|false|yes
+    |see|ask|same|use[sd]?|has|have|it|its|my|your|his|her|their|our|this|that|n/a|tbd|todo|ok|never|always|only
+    |must|should|will|can|do|don't|all|any|every|each|new|old|set|reset|sent|kept|known|unknown|forgotten|lost
+    |wrong|correct$|incorrect|valid|invalid|weak|strong|empty|blank|hidden|missing|pending|optional|default
+    |long|short|fine|good|bad|safe|secure|secret$|private|there|here|gone|done|off|out|ready|different|what
+    |str|string|int|bool|text|varchar|bytes|password$|(?:chang|rotat|stor|sav|requir|updat|expir|remov|hash
+    |encrypt|configur|shar|provid|need|disabl|enabl|reject|accept|fail|leak|compromis|generat|protect|omitt
+    |mask|unchang|work|revok|lock|fix|verifi|confirm|reus|expos)(?:ed|ing|e?s|e)?
+    |1password|bitwarden|vaultwarden|keepass\w*|lastpass|dashlane|keychain|vault|env)\b
+    |[已见見在问問无無不没沒未改存同请請由用需要的了过過待找略空]|錯|错|重置|默认|忘|[✅❌⚠]""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_DIGITS = re.compile(
+    r"(?!\d{4}-\d\d-\d\d)\d(?:[ -]?\d){3,19}[#*]?(?![\w:/%]|[.,-]\d| ?(?:char|time|bit|day))", re.ASCII
+)
+_JOINED_WORDS = re.compile(r"[A-Za-z]+(?:[-_.][A-Za-z]+){2,}|(?:[A-Za-z][a-z]+)(?:[A-Z][a-z]+){2,}")
+_NAMED_KEY = re.compile(
+    r"(?:secret|token|credential|(?:api|access|secret|private|license|licence|auth|app|master|signing|encryption)"
+    r"[ _-]?key|(?-i:[A-Z0-9]_(?:KEY|AUTH))|[钥鑰牌]|токен)$",
+    re.IGNORECASE,
+)
+_PUBLIC_KEY = re.compile(
+    r"(?:public|pub|primary|foreign|session|cache|sort|partition|idempotency|issue|project|object|s3|host|hot"
+    r"|mon|tur|don|hoc|whis|lineage)[ _-]?key$",
+    re.IGNORECASE,
+)
+_KEY_MATERIAL = re.compile(r"[A-Za-z0-9]{12}|(?:[A-Za-z0-9]{4,}-){3}")
+_AFTERWARDS = re.compile(rf"({WORD})[`\"*]{{0,2}}\s?(?:is|as|for|是|作为)\s?(?:[\w']{{1,20}} ){{0,4}}$")
+_REACH = 160
+
+
+def _value(line: str, at: int) -> tuple[int, int, bool]:
+    """The span of the quoted text or bare word that starts at `at`, and whether it is quoted."""
+    if quoted := _QUOTED.match(line, at):
+        return *quoted.span(quoted.lastindex or 0), True
+    at += line.startswith(('"', "`"), at)
+    bare = _BARE.match(line, at, at + 4096)
+    word = bare[0] if bare else ""
+    if word.startswith("**"):
+        at, word = at + 2, word[2:]
+    return at, at + len(word.removesuffix("**").rstrip(".,;:)'").removesuffix("**")), False
+
+
+def assigned_password(line: str, at: int) -> Iterator[Secret]:
+    """Whatever stands where a password belongs, unless it is prose about one."""
+    start, end, quoted = _value(line, at)
+    value = line[start:end]
+    if is_reference(value):
+        return
+    if digits := _DIGITS.match(line, start):
+        yield Secret(start, max(end, digits.end()), "password")
+    elif quoted or look(value) or _JOINED_WORDS.fullmatch(value):
+        yield Secret(start, end, "password")
+    elif clause := _CLAUSE.match(line, start):
+        phrase = clause[0].rstrip("* ")
+        counted = " " in phrase and phrase[:1].isdigit()
+        too_long = has_cjk(phrase) and len(phrase) > 10
+        if len(phrase) >= 4 and not (_PROSE.search(phrase) or counted or too_long):
+            yield Secret(start, start + len(phrase), "password")
+        elif len(value) >= 4 and not _PROSE.search(value) and line[start - 1 : start] == "=":
+            yield Secret(start, end, "password")
+
+
+def _stated_password(line: str, at: int, adjacent: bool) -> Iterator[Secret]:
+    start, end, quoted = _value(line, at)
+    value = line[start:end]
+    if digits := _DIGITS.match(line, start):
+        if adjacent or not re.fullmatch(r"(?:19|20)\d\d", digits[0]):
+            yield Secret(*digits.span(), "password")
+    elif look(value) or (not is_ordinary(value) and _JOINED_WORDS.fullmatch(value)):
+        yield Secret(start, end, "password")
+    elif adjacent and len(value) >= 4 and not is_reference(value) and (quoted or not _PROSE.search(value)):
+        clause = _CLAUSE.match(line, start)
+        last_word = clause and clause[0] in (value, f"{value} for now", f"{value} now")
+        if quoted or (last_word and not value.endswith(("ed", "ing", "ble", "ive", "ly"))):
+            yield Secret(start, end, "password")
+
+
+def passwords(line: str) -> Iterator[Secret]:
+    covered = 0
+    for cue in PASSWORD_CUE.finditer(line):
+        # "pass", "pin" and "pwd" have other meanings, so only a value right beside them counts.
+        short = cue[0].lower() in ("pass", "pin", "pwd")
+        reach = cue.end() + (12 if short and cue[0] != "PIN" else _REACH)
+        if assigns := _ASSIGNS.match(line, cue.end()):
+            if not short or cue[0] == "PIN" or line[assigns.end() - 1] == "=":
+                yield from assigned_password(line, assigns.end())
+            elif not re.search(
+                r"(?:first|second|third|last|next|tests?|\d) $", line[: cue.start()][-9:], re.I
+            ):
+                yield from _stated_password(line, assigns.end(), adjacent=True)
+        if beside := _BESIDE.match(line, cue.end()):
+            start, end, quoted = _value(line, beside.end())
+            if quoted and not short and beside[0] and " " not in line[start:end]:
+                yield from _stated_password(line, beside.end(), adjacent=True)
+            elif look(line[start:end]) > (cue[0].lower() == "pin") or _DIGITS.match(line, start):
+                yield from _stated_password(line, beside.end(), adjacent=False)
+        if short and cue[0] != "PIN" and not LOGIN_CUE.search(line, max(0, cue.start() - 60), reach):
+            if (states := _STATES.match(line, cue.end() + 1)) and not states["to"]:
+                yield from _stated_password(line, states.end(), adjacent=False)
+            continue
+        stop = _SENTENCE_END.search(line, cue.end(), reach)
+        near = max(0, cue.start() - 60)
+        for states in _STATES.finditer(line, cue.end(), stop.end() if stop else reach):
+            if not states["to"] or _CHANGE.search(line, near, states.start()):
+                between = line[cue.end() : states.start()].strip()
+                adjacent = between in (
+                    "",
+                    "is",
+                    "改",
+                    "设",
+                    "设置",
+                    "现在",
+                    "changed",
+                    "set",
+                    "reset",
+                ) and states[0].strip() not in ("—", "–", "-", "with", "from", "as", ":", "：")
+                yield from _stated_password(line, states.end(), adjacent)
+        if (before := _AFTERWARDS.search(line[near : cue.start()])) and look(before[1]):
+            yield Secret(near + before.start(1), near + before.end(1), "password")
+        if not covered:
+            covered = len(line)
+            yield from looking(line, Look.STRONG)
+
+
+def is_key(word: str) -> bool:
+    """Long and random. A hash or UUID counts, so this is for values that a label has named as keys."""
+    return (
+        len(word) >= 16
+        and not is_reference(word)
+        and bool(_KEY_MATERIAL.search(word))
+        and (any(map(str.isdigit, word)) or sum(map(str.isupper, word)) * 3 > len(word))
+    )
+
+
+def keys(line: str) -> Iterator[Secret]:
+    for cue in KEY_CUE.finditer(line):
+        label = line[max(0, cue.start() - 12) : cue.end()]
+        if _PUBLIC_KEY.search(label):
+            continue
+        named = bool(_NAMED_KEY.search(label))
+        after = cue.end() + line.startswith("s", cue.end())
+        if assigns := _ASSIGNS.match(line, after):
+            start, end, quoted = _value(line, assigns.end())
+            value = line[start:end]
+            literal = (quoted or line[start - 1] == "=") and len(value) >= 8 and after == cue.end()
+            shouted = label[-3:].isupper() or bool(_JOINED_WORDS.fullmatch(value) and "-" in value)
+            plain = (literal and shouted and not is_reference(value)) or (len(value) >= 8 and look(value))
+            if is_key(value) or (named and plain) or look(value) >= Look.STRONG:
+                yield Secret(start, end, "API key or token")
+        elif not line[after : after + 1].isalpha() or not line[after].isascii():
+            for at, word in words(line, after, after + 300):
+                if at > after + (60 if named else 12):
+                    break
+                direct = line[after:at].strip(" `\"'*") in (
+                    "",
+                    "is",
+                    "is now",
+                    "to",
+                    "是",
+                    "为",
+                    "改成",
+                    "改为",
+                )
+                if (is_key(word) and (direct or not is_ordinary(word))) or (
+                    named and direct and look(word) >= Look.STRONG
+                ):
+                    yield Secret(at, at + len(word), "API key or token")
+
+
+def logins(line: str) -> Iterator[Secret]:
+    """ "Logged in with X", "wifi: X". The word right after "account" or "SSID" is a name."""
+    for cue in LOGIN_CUE.finditer(line):
+        names = re.match(r"account|user|ssid|[账帐帳賬用]", cue[0], re.IGNORECASE)
+        for secret in looking(line, Look.STRONG, cue.end(), _word_end(line, cue.end() + _REACH)):
+            if not (names and secret.start - cue.end() <= 6):
+                yield secret
+
+
+def _word_end(line: str, at: int) -> int:
+    rest = _BARE.match(line, at, at + 200)
+    return rest.end() if rest else at

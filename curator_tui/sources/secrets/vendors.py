@@ -1,0 +1,63 @@
+"""Keys and tokens that are known by their shape."""
+
+import os
+import re
+import threading
+from collections.abc import Iterator
+from functools import cache
+from typing import TYPE_CHECKING
+
+from curator_tui import paths
+from curator_tui.sources.secrets.looks import UUID, Secret
+
+if TYPE_CHECKING:
+    from kingfisher_sdk import Scanner
+
+# Kingfisher checks lengths, checksums and entropy, so it lets a key through that was cut short in pasting.
+PREFIXED = (
+    r"(?:sk|rk)[-_](?:live|test|proj|ant|or)[-_][\w-]{8,}|sk-[\w-]{16,}|gh[pousr]_\w{16,}|github_pat_\w{16,}"
+    r"|glpat-[\w-]{12,}|xox[a-z]-[\w-]{10,}|(?:AKIA|ASIA)[A-Z0-9]{12,}|AIza[\w-]{16,}|ya29\.[\w.-]{16,}"
+    r"|(?:hf|npm|gsk|ntn|whsec|pcsk)_[A-Za-z0-9]{20,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*"
+    r"|(?:bot)?\d{8,10}:[\w-]{30,}"
+)
+_PREFIXED = re.compile(rf"(?<![A-Za-z0-9_-])(?:{PREFIXED})", re.ASCII)
+_WEBHOOK = re.compile(r"(?:hooks\.slack\.com/services|/api/webhooks|/bot/v2/hook)/([\w/-]{16,})", re.ASCII)
+_LONG_RUN = re.compile(r"[A-Za-z0-9]{16,}")
+_HASH = re.compile(rf"(?<![\w.-])(?:[0-9a-f]{{40}}|[0-9a-f]{{64}}|{UUID})(?![\w-])")
+_loading = threading.Lock()
+
+
+def scanner() -> "Scanner":
+    """Compiling the rules takes seconds, once for a machine. Scanning never uses the network."""
+    with _loading:
+        return _load()
+
+
+@cache
+def _load() -> "Scanner":
+    from kingfisher_sdk import Rules, Scanner
+
+    return Scanner(Rules(cache_dir=os.path.join(paths.cache_dir(), "secret-rules")), base64=False)
+
+
+def vendor_keys(line: str) -> Iterator[Secret]:
+    for match in _PREFIXED.finditer(line):
+        yield Secret(*match.span(), "API key or token")
+    for match in _WEBHOOK.finditer(line):
+        yield Secret(*match.span(1), "webhook address")
+
+
+def needs_scan(line: str) -> bool:
+    """Most notes hold nothing random but hashes, and never pay for loading the rules."""
+    return bool(_LONG_RUN.search(line)) and any(
+        not run.isalpha() and not run.isdigit()
+        for run in _LONG_RUN.findall(_HASH.sub("", _PREFIXED.sub("", line)))
+    )
+
+
+def scanned_keys(line: str) -> set[str]:
+    return {
+        finding.secret
+        for finding in scanner().scan(line.encode(errors="replace"))
+        if finding.visible and "generic" not in finding.rule_id and finding.secret
+    }
