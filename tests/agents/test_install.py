@@ -18,7 +18,7 @@ LOCAL = ".claude/settings.local.json"
 
 
 @pytest.fixture
-def project(tmp_path):
+def project(tmp_path, program):
     folder = tmp_path.resolve() / "my project's [1] é"
     folder.mkdir()
     git(folder, "init", "-q")
@@ -177,6 +177,17 @@ def test_the_openclaw_plugin_stays_until_its_last_workspace_goes(home, project, 
     assert plugins["entries"]["curator"]["hooks"] == {"allowConversationAccess": True}
     assert "allow" not in plugins
     assert Path(plugins["load"]["paths"][0], "index.js").exists()
+
+
+def test_openclaw_records_the_install_and_the_owners_comments_survive_it(home, project, program):
+    config = write(home / ".openclaw/openclaw.json", "{\n  // mine\n  port: 1,\n}\n")
+    rewrite = "import json5, json, sys; v = json5.load(open(sys.argv[1])); json.dump({**v, 'meta': 2}, "
+    rewriting = shlex.join([sys.executable, "-c", rewrite + "open(sys.argv[1], 'w'))", str(config)])
+    program("openclaw", f'echo "$@" >> "$HOME/calls"; {rewriting}')
+    run("openclaw", project)
+    run("openclaw", project, remove=True)
+    assert config.read_text() == '{\n  // mine\n  port: 1,\n  "meta": 2,\n}\n'
+    assert [call.split()[1] for call in (home / "calls").read_text().splitlines()] == ["install", "uninstall"]
 
 
 def test_the_skill_is_valid(home, project):

@@ -17,22 +17,8 @@ RECORDER = 'echo "$@" >> "$HOME/calls"'
 
 
 @pytest.fixture
-def machine(tmp_path, monkeypatch):
-    """A PATH that holds only the fake schedulers that a test puts there."""
-    folder = tmp_path / "bin"
-    folder.mkdir()
-    monkeypatch.setenv("PATH", str(folder))
+def workspace(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "platform", "linux")
-
-    def program(name, script):
-        (folder / name).write_text(f"#!/bin/sh\n{script}\n")
-        (folder / name).chmod(0o755)
-
-    return program
-
-
-@pytest.fixture
-def workspace(tmp_path):
     folder = tmp_path.resolve() / "100% $mine"
     folder.mkdir()
     return folder
@@ -46,8 +32,8 @@ def schedule(workspace, cron, zone=""):
     (workspace / "curator.toml").write_text(f'[schedule]\ncron = "{cron}"\ntimezone = "{zone}"\n')
 
 
-def test_cron_keeps_other_jobs_and_follows_the_settings(machine, workspace, home):
-    machine("crontab", CRONTAB)
+def test_cron_keeps_other_jobs_and_follows_the_settings(program, workspace, home):
+    program("crontab", CRONTAB)
     others = "TOKEN=private\n0 1 * * * backup\n"
     (home / "table").write_text(others)
     assert "private" not in install.plan("schedule", workspace).summary
@@ -66,22 +52,22 @@ def test_cron_keeps_other_jobs_and_follows_the_settings(machine, workspace, home
     assert (home / "table").read_text() == others
 
 
-def test_cron_gets_the_owners_hour_on_the_machines_clock(machine, workspace, home):
-    machine("crontab", CRONTAB)
+def test_cron_gets_the_owners_hour_on_the_machines_clock(program, workspace, home):
+    program("crontab", CRONTAB)
     schedule(workspace, "0 4 * * *", "Asia/Tokyo")
     run(workspace)
     minute, hour = map(int, (home / "table").read_text().splitlines()[1].split()[:2])
     assert (hour * 60 + minute - time.localtime().tm_gmtoff // 60) % 1440 == 19 * 60
 
 
-def test_a_crontab_that_cannot_be_read_is_not_replaced(machine, workspace):
-    machine("crontab", "echo 'permission denied' >&2; exit 1")
+def test_a_crontab_that_cannot_be_read_is_not_replaced(program, workspace):
+    program("crontab", "echo 'permission denied' >&2; exit 1")
     with pytest.raises(CuratorError, match="permission denied"):
         run(workspace)
 
 
-def test_systemd(machine, workspace, home):
-    machine("systemctl", RECORDER)
+def test_systemd(program, workspace, home):
+    program("systemctl", RECORDER)
     schedule(workspace, "15 4 1 * sun", "Europe/Berlin")
     run(workspace)
     service, timer = sorted((home / ".config/systemd/user").iterdir())
@@ -96,8 +82,8 @@ def test_systemd(machine, workspace, home):
     assert f"--user disable --now {timer.name}" in (home / "calls").read_text()
 
 
-def test_launchd(machine, workspace, home, monkeypatch):
-    machine("launchctl", RECORDER)
+def test_launchd(program, workspace, home, monkeypatch):
+    program("launchctl", RECORDER)
     monkeypatch.setattr(sys, "platform", "darwin")
     schedule(workspace, "0 4,16 * * *")
     run(workspace)
@@ -111,8 +97,8 @@ def test_launchd(machine, workspace, home, monkeypatch):
     assert not file.exists()
 
 
-def test_without_a_scheduler_the_openclaw_job_is_printed(machine, workspace):
-    machine("systemctl", "exit 1")
+def test_without_a_scheduler_the_openclaw_job_is_printed(program, workspace):
+    program("systemctl", "exit 1")
     plan = install.plan("schedule", workspace)
     assert not plan.changes
     assert "openclaw automations create '0 4 * * *'" in plan.summary

@@ -62,18 +62,23 @@ class SettingsFile:
                 del holder[key]
 
     def step(self) -> Step | None:
+        return file_step(
+            self.path, self._text, self.text(), "\n".join(_differences("", self._old, self.value))
+        )
+
+    def text(self) -> str:
+        """Empty when nothing is left of the file."""
         if self.value == self._old:
-            return None
+            return self._text
         if self._is_toml:
             body = _rewrite_toml(self._body, self._old, self.value)
         else:
             body = jsonedit.rewrite(self._body if self._body.strip() else "{}\n", self.value)
         if self._loads(body) != self.value:
             raise CuratorError(f"{self.path} is laid out in a way that cannot be edited safely")
-        new = self._text.removesuffix(self._body) + body if body.strip() not in ("", "{}") else ""
-        if not new and self.path.is_symlink():
-            new = body or "\n"
-        return file_step(self.path, self._text, new, "\n".join(_differences("", self._old, self.value)))
+        if body.strip() in ("", "{}") and not self.path.is_symlink():
+            return ""
+        return self._text.removesuffix(self._body) + body
 
 
 def _rewrite_toml(text: str, old: Json, new: Json) -> str:

@@ -109,7 +109,7 @@ def attempt(*argv: str | Path, stdin: str = "") -> subprocess.CompletedProcess[s
     words = [str(word) for word in argv]
     try:
         return subprocess.run(
-            words, input=stdin, capture_output=True, text=True, errors="surrogateescape", timeout=30
+            words, input=stdin, capture_output=True, text=True, errors="surrogateescape", timeout=120
         )
     except (OSError, subprocess.TimeoutExpired) as error:
         return subprocess.CompletedProcess(words, 127, "", str(error))
