@@ -1,0 +1,138 @@
+"""The pieces that details are made of: sections, sources and diffs."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date
+from difflib import SequenceMatcher
+
+from curator_tui.records import Edit, Evidence, Statement
+from curator_tui.tui.lines import BLANK, Line, Span, say
+from curator_tui.views import Excerpt
+
+CONTEXT_LINES = 2
+CATEGORY_MARKS = {
+    "rule": Span("★ ", "primary"),
+    "preference": Span("♥ ", "accent"),
+    "decision": Span("◆ ", "secondary"),
+    "lesson": Span("✎ ", "success"),
+    "commitment": Span("⚑ ", "warning"),
+    "person": Span("@ ", "accent"),
+    "project": Span("▲ ", "secondary"),
+    "event": Span("◇ ", "muted"),
+    "pattern": Span("↻ ", "accent"),
+}
+
+
+def category_mark(category: str | None) -> Span:
+    return CATEGORY_MARKS.get(category or "", Span("• ", "secondary"))
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def day(iso: str) -> str:
+    try:
+        when = date.fromisoformat(iso[:10])
+    except ValueError:
+        return iso
+    return f"{when.day} {when:%b %Y}"
+
+
+def dotted(*parts: object) -> str:
+    return " · ".join(str(part) for part in parts if part)
+
+
+def place(path: str | None, heading: str = "") -> str:
+    home = os.path.expanduser("~") + os.sep
+    shown = "~/" + path.removeprefix(home) if path and path.startswith(home) else path
+    return " › ".join(part for part in (shown, heading.lstrip("# ")) if part)
+
+
+def section(title: str, note: str = "", action: str = "") -> Iterator[Line]:
+    yield BLANK
+    spans = [Span(f"{title} ", "bold secondary"), Span(note and f"{note} ", "muted")]
+    yield Line(spans, wrap=False, fill="─", action=action)
+
+
+def callout(text: str, role: str) -> Line:
+    return Line([Span(text, role)], [Span("! ", f"bold {role}")])
+
+
+def field(label: str, *spans: Span, indent: int = 13) -> Line:
+    return Line(spans, [Span(label.ljust(indent), "muted")])
+
+
+def traits(statement: Statement) -> Iterator[Line]:
+    yield Line(
+        [
+            Span(f"{statement.category}  ", category_mark(statement.category).role),
+            Span("●" * statement.importance, "primary"),
+            Span("○" * (5 - statement.importance), "faint"),
+            Span("  " + dotted(f"{statement.confidence:.0%} sure", day(statement.date)), "muted"),
+            Span(statement.branch and f" · on {statement.branch}", "muted"),
+            *(Span(f" #{tag}", "accent") for tag in statement.tags),
+        ]
+    )
+
+
+def as_excerpt(evidence: Evidence) -> Excerpt:
+    lines = tuple(evidence.quote.splitlines())
+    end = evidence.start + len(lines) - 1
+    return Excerpt(evidence.path, evidence.heading, evidence.start, lines, evidence.start, end)
+
+
+def sources(excerpts: Iterable[Excerpt], title: str = "Source") -> Iterator[Line]:
+    for excerpt in excerpts:
+        action = f"visit {excerpt.start}:{excerpt.path}"
+        yield from section(title, place(excerpt.path, excerpt.heading), action)
+        digits = len(str(excerpt.first + len(excerpt.lines)))
+        for number, text in enumerate(excerpt.lines, excerpt.first):
+            if excerpt.start <= number <= excerpt.end:
+                gutter = [Span("▎", "primary"), Span(f"{number:>{digits}} ", "primary")]
+                yield Line([Span(text)], gutter, tint="quoted", action=action)
+            elif text.strip():
+                yield Line([Span(text, "muted")], [Span(f" {number:>{digits}} ", "faint")], wrap=False)
+
+
+def _unchanged(lines: Sequence[str]) -> Iterator[Line]:
+    if len(lines) > 2 * CONTEXT_LINES + 1:
+        lines = [*lines[:CONTEXT_LINES], "⋯", *lines[-CONTEXT_LINES:]]
+    return (Line([Span(text, "muted")], [Span("  ")], wrap=False) for text in lines)
+
+
+def diff(edits: Iterable[Edit]) -> Iterator[Line]:
+    last = ""
+    for edit in edits:
+        if (where := place(edit.path, edit.heading)) != last:
+            yield from section("Change", last := where)
+        for tag, i, j, k, m in SequenceMatcher(None, edit.removed, edit.added).get_opcodes():
+            if tag == "equal":
+                yield from _unchanged(edit.removed[i:j])
+                continue
+            for text in edit.removed[i:j]:
+                yield Line([Span(text, "error")], [Span("− ", "bold error")], tint="removed")
+            for text in edit.added[k:m]:
+                yield Line([Span(text, "success")], [Span("+ ", "bold success")], tint="added")
+
+
+def document(text: str) -> Iterator[Line]:
+    """Markdown as it was written, with its headings and code set off."""
+    fenced = False
+    for line in text.splitlines():
+        if line.lstrip().startswith("```"):
+            fenced = not fenced
+            yield say(line, "faint")
+        elif fenced:
+            yield Line([Span(line)], tint="quoted")
+        elif line.startswith("- "):
+            yield Line([Span(line[2:])], [Span("- ", "muted")])
+        else:
+            yield say(line, "bold secondary" if line.startswith("#") else "faint" if line == "---" else "")
+
+
+def advice(headline: str, text: str, *steps: tuple[str, str]) -> Iterator[Line]:
+    """An empty state: what is so, and the keys that lead on."""
+    yield from (BLANK, say(headline, "bold primary"), BLANK, say(text, "muted"), BLANK)
+    for key, label in steps:
+        yield Line([Span(label)], [Span(f"{key:<3}", "bold primary")])
