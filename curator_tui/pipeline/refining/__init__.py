@@ -1,0 +1,6 @@
+"""A provider's second look: cleaner wording, facts that ranking missed, and verdicts on doubtful pairs."""
+
+from curator_tui.pipeline.refining.questions import Job
+from curator_tui.pipeline.refining.refiner import Refined, Refiner
+
+__all__ = ["Job", "Refined", "Refiner"]

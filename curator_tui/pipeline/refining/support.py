@@ -1,0 +1,167 @@
+"""Whether a model's sentence says only what its source says.
+
+This compares words, and leans towards no: a good sentence that is dropped costs only the local wording.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import pairwise
+
+from curator_tui.search.query import STOP_WORDS
+from curator_tui.search.tokens import stems
+from curator_tui.text import CJK, fold, has_cjk
+
+LEAST_SHARED = 2 / 3
+_TOKEN = re.compile(rf"[{CJK}]|[^\W{CJK}]+(?:'[a-z]+)?|❌")
+_NUMBER = re.compile(r"\d{1,3}(?:,\d{3})+(?!\d)|\d+(?:[.:]\d+)*")
+_SPELLED = {
+    word: str(value)
+    for names in (
+        "zero _ two three four five six seven eight nine ten eleven twelve",
+        "零 _ 二 三 四 五 六 七 八 九 十",
+        "_ once twice",
+        "_ _ 两",
+    )
+    for value, word in enumerate(names.split())
+    if word != "_"
+}
+_CAPITALISED = re.compile(rf"(?<![^\W{CJK}])[^\W{CJK}]*[A-ZÀ-ÞА-Я][^\W{CJK}]*")
+_LITERAL = re.compile(r"`([^`]+)`|([\w~-]*[a-z][\w-]*(?:[./@_][\w-]{2,})+)", re.ASCII)
+_CLAUSE_END = re.compile(
+    r"[,.;:!?](?:\s|$)|[,;:!?](?![ -~])|[\n。()—→]| - |\b(?:but|because|so|since|when)\b|但"
+)
+_NEGATION = re.compile(
+    r"\b(?:no longer|no|not|never|none|nothing|nobody|neither|nor|cannot|dont|without|instead of|rather than"
+    r"|avoid\w*|stop(?:s|ped)?|reject\w*|forbid\w*|prohibit\w*|ruled out|decided against|dislike\w*|hates?"
+    r"|не|нет|нельзя|никогда|без)\b|\b\w+n't\b|❌"
+    r"|不(?![同错仅过断少然])[要能得再可用许准会是]?|没有?|无法|勿|禁止|严禁|避免|未(?!来)|(?<![特分区级类识性告个])别|否决|放弃"
+)
+# What it takes to turn a jotted line into a sentence, and says nothing new.
+_LINKING = """owner user agent always must use uses used using keep keeps make need needs prefer prefers want
+    wants decided decision chose rule lesson problem cause caused fix fixed set now currently every per via
+    get gets go goes take takes given done happens called named located going forward only"""
+_GLUE = STOP_WORDS | {
+    *_LINKING.split(),
+    *"用使户需应该须必已为将对于由以后并且其一从到中时现因所进行得地及或则向按让",
+}
+
+
+def supported(claim: str, source: str, under: str = "", dates: Sequence[str] = ()) -> bool:
+    """`under` is what stands above the source, which may name its subject or reject it."""
+    for date in dates:
+        claim = claim.replace(date, " ") if date and date not in source else claim
+    known = f"{under}\n{source}"
+    return (
+        _numbers(claim) <= _numbers(known)
+        and _names_known(claim, known)
+        and _words_known(claim, known)
+        and _same_polarity(claim, source, under)
+    )
+
+
+def keeps(rewrite: str, original: str) -> bool:
+    """Whether a rewrite still has the original's numbers, its negation and half of its words."""
+    wanted = set(_content(original))
+    return (
+        _numbers(original) <= _numbers(rewrite)
+        and _negated(rewrite) == _negated(original)
+        and 2 * len(wanted & set(_content(rewrite))) >= len(wanted)
+    )
+
+
+def could_repeat(later: str, earlier: str) -> bool:
+    """False where calling it a repeat would lose a new number or name."""
+    first, _, rest = later.partition(" ")
+    return _numbers(later) <= _numbers(earlier) and _names_known(rest if first.istitle() else later, earlier)
+
+
+def _plain(text: str) -> str:
+    return fold(text).replace("’", "'").replace("**", "")
+
+
+@lru_cache(maxsize=8192)
+def _stem(word: str) -> str:
+    return "".join(stems([word]))
+
+
+def _tokens(text: str) -> list[str]:
+    return [token.removesuffix("'s") for token in _TOKEN.findall(_plain(text))]
+
+
+def _telling(token: str) -> bool:
+    return token not in _GLUE and token not in _SPELLED and not token[0].isdigit() and "'" not in token
+
+
+def _content(text: str) -> list[str]:
+    return [_stem(token) for token in _tokens(_NEGATION.sub(" ", _plain(text))) if _telling(token)]
+
+
+def _numbers(text: str) -> set[str]:
+    written = {number.replace(",", "").lstrip("0") or "0" for number in _NUMBER.findall(_plain(text))}
+    return written | {_SPELLED[token] for token in _tokens(text) if token in _SPELLED}
+
+
+def _names_known(claim: str, known: str) -> bool:
+    plain, words = _plain(known), set(_content(known))
+    return set(_content(" ".join(_CAPITALISED.findall(claim)))) <= words and all(
+        (code or path) in plain for code, path in _LITERAL.findall(_plain(claim))
+    )
+
+
+def _words_known(claim: str, known: str) -> bool:
+    words, said = set(_content(known)), _content(claim)
+    if not said or sum(word in words for word in said) < LEAST_SHARED * len(said):
+        return False
+    # Chinese has no capitals: two new characters in a row may be a name.
+    if any(has_cjk(a) and has_cjk(b) and not {a, b} & words for a, b in pairwise(said)):
+        return False
+    # A new word in the very place of another is a changed value, such as a tool's lower-case name.
+    slots = {(before, after) for before, word, after in _triples(known) if word not in said}
+    return not any(word not in words and (before, after) in slots for before, word, after in _triples(claim))
+
+
+def _triples(text: str) -> Iterator[tuple[str, str, str]]:
+    for clause in _CLAUSE_END.split(_plain(text)):
+        tokens = _tokens(clause)
+        row = ["", *map(_stem, tokens), ""]
+        for place, token in enumerate(tokens):
+            if _telling(token) and not _NEGATION.fullmatch(token):
+                yield row[place], row[place + 1], row[place + 2]
+
+
+def _negated(text: str) -> bool:
+    return bool(_NEGATION.search(_plain(text)))
+
+
+def _polarity(text: str) -> tuple[set[str], list[list[str]]]:
+    """The words that a text affirms, and the words of each thing that it denies."""
+    affirmed: set[str] = set()
+    denied: list[list[str]] = []
+    pending = False  # After a bare label such as "Rejected:", the next clause is what is denied.
+    for clause in _CLAUSE_END.split(_plain(text)):
+        before, *scopes = map(_content, _NEGATION.split(clause))
+        if scopes and not any(scopes):  # "Zigbee was rejected"
+            before, scopes = [], [before]
+        if pending and before:
+            before, scopes = [], [before, *scopes]
+        pending = not any(scopes) and (pending or bool(scopes))
+        affirmed.update(before)
+        denied += filter(None, scopes)
+    return affirmed, denied
+
+
+def _same_polarity(claim: str, source: str, under: str) -> bool:
+    lead_in = under.rpartition(" › ")[2]
+    if any(_negated(part) and len(_content(part)) <= 1 for part in under.split(" › ")):
+        return _negated(claim)  # Listed under "Rejected options" or "Don't".
+    claim_affirms, claim_denies = _polarity(claim)
+    source_affirms, source_denies = _polarity(source)
+    source_denied = {word for scope in source_denies + _polarity(lead_in)[1] for word in scope}
+    claim_denied = {word for scope in claim_denies for word in scope}
+    invented = any(not source_denied.intersection(scope[:3]) for scope in claim_denies)
+    lost = any(
+        not claim_denied.intersection(scope) and (claim_affirms - source_affirms).intersection(scope[:3])
+        for scope in source_denies
+    )
+    return not (invented or lost)
