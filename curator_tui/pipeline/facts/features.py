@@ -1,0 +1,121 @@
+"""What the ranker sees of a line: its cues, its shape, its words and those of what stands above it."""
+
+import re
+from bisect import bisect
+from functools import lru_cache
+
+from curator_tui.pipeline.facts.lexicon import cues_in, prose
+from curator_tui.pipeline.facts.wording import LABEL, plain, topic, width
+from curator_tui.records import Passage
+from curator_tui.text import CJK
+
+_SHAPES = {
+    name: re.compile(pattern)
+    for name, pattern in {
+        "code": r"`",
+        "path": r"(?:^|[\s`(])[~.]?/\w|\w/\w+\.\w",
+        "url": r"https?://",
+        "address": r"\w@\w|\b\d+\.\d+\.\d+\.\d+|\w:\d{4,5}\b",
+        "clock": r"\b\d{1,2}:\d\d",
+        "stamped": r"^\W{0,3}\d{1,2}:\d\d",
+        "date": r"\d{4}-\d\d|\d月\d",
+        "percent": r"\d ?%",
+        "ratio": r"\b\d+/\d+\b",
+        "money": r"[$€£¥₽]\d|\d ?[元块万]",
+        "ticket": r"#\d|\b(?=[a-f]*\d)[0-9a-f]{7,12}\b",
+        "question": r"[?？]",
+        "exclamation": r"[!！]",
+        "tick": r"[✅✓✔☑]",
+        "cross": r"[❌🚫⛔✗]",
+        "alarm": r"[⚠🚨🔴❗‼⭐]",
+        "shout": r"\b(?:NEVER|ALWAYS|NOT|MUST|ONLY|ALL|NO|CRITICAL|IMPORTANT)\b",
+        "bold": r"\*\*",
+        "arrow": r"→|->",
+        "equals": r" = ",
+        "quoted": r"[\"“「«]",
+        "dash": r" [—–] |——",
+        "contrast": r", (?:not|never) |\((?:not|NOT|never) |，不[是要用]",
+        "consequence": r"[,;] so |所以|, поэтому",
+        "sentences": r"[a-z][.!] [A-Z]|。.",
+    }.items()
+}
+_OPENINGS = {
+    name: re.compile(pattern)
+    for name, pattern in {
+        "opens_past": r"(?:I |We )?(?:[A-Za-z][a-z]+ed|[Ss]ent|[Rr]an|[Ww]rote|[Bb]uilt|[Mm]ade|[Ss]et|[Tt]old)\b|已",
+        "opens_doing": r"[A-Z][a-z]+ing\b",
+        "opens_number": r"~?\d",
+        "opens_code": r"`",
+        "opens_order": r"(?i)(?:always|never|don't|do not|use|keep|avoid|only|no|prefer|ask|when|if|any|all)\b"
+        r"|不要|必须|禁止|以后|所有|别",
+        "someone_does": r"[A-Z][a-z]+ (?:[a-z]+s|does not|doesn't|can't|cannot)\b",
+        "someone_did": r"[A-Z][a-z]+ [a-z]+ed\b",
+    }.items()
+}
+_TERM = re.compile(rf"[{CJK}]+|[a-z]+(?:'[a-z]+)?|[а-яё]+")
+_WIDTHS = (15, 25, 40, 60, 90, 140, 220)
+# Features that start with this are single words: too many to keep on a card.
+WORD = "="
+
+
+def terms(folded: str) -> list[str]:
+    """English words, Russian stems, and CJK characters alone and in pairs."""
+    found: list[str] = []
+    for run in _TERM.findall(folded):
+        if run.isascii():
+            found.append(run)
+        elif run[0] <= "ё":
+            found.append(run[:5])
+        else:
+            found += [*run, *(run[i : i + 2] for i in range(len(run) - 1))]
+    return found
+
+
+def of_text(text: str) -> set[str]:
+    """The features of a line or sentence taken alone."""
+    line = plain(text)
+    folded = prose(line)
+    found = cues_in(folded)
+    found.update(name for name, shape in _SHAPES.items() if shape.search(text))
+    found.update(f"longer_{step}" for step in _WIDTHS[: bisect(_WIDTHS, width(line))])
+    found.update(WORD + term for term in terms(folded))
+    value = line
+    if label := LABEL.match(line):
+        value = line[label.end() :]
+        found.update(("labelled", *(f"label:{cue}" for cue in cues_in(prose(label[1])))))
+        if width(value) < 20:
+            found.add("short_value")
+    found.update(name for name, opening in _OPENINGS.items() if opening.match(value))
+    if 8 * sum(map(str.isdigit, line)) > len(line):
+        found.add("numeric")
+    if 2 * len(folded) < len(line):
+        found.add("literal")
+    return found
+
+
+@lru_cache(maxsize=4096)
+def _of_title(title: str, place: str) -> frozenset[str]:
+    folded = prose(plain(title))
+    found = cues_in(folded) | {
+        name for name in ("clock", "alarm", "shout", "tick") if _SHAPES[name].search(title)
+    }
+    if not topic(title):
+        found.add("generic")
+    named = {f"{place}:{name}" for name in found}
+    return frozenset(named | {f"{WORD}^{term}" for term in terms(folded)} if place == "above" else named)
+
+
+def of_passage(passage: Passage) -> set[str]:
+    found = of_text(passage.text) | {f"kind:{passage.kind}"}
+    for title in (*passage.headings[-1:], passage.lead_in, *passage.parents[-1:]):
+        if title:
+            found |= _of_title(title, "above")
+    for title in passage.headings[-3:-1]:
+        found |= _of_title(title, "outer")
+    flags = {
+        "nested": passage.parents,
+        "led_in": passage.lead_in,
+        "checkbox": passage.checked is not None,
+        "numbered": passage.quote.lstrip()[:1].isdigit(),
+    }
+    return found | {name for name, present in flags.items() if present}

@@ -1,0 +1,63 @@
+"""What is never proposed, whatever the ranker would think of it."""
+
+import re
+
+from curator_tui.pipeline.facts.lexicon import cues_in, prose
+from curator_tui.pipeline.facts.wording import LABEL, plain, width
+from curator_tui.records import Passage
+from curator_tui.text import REDACTED, words
+
+_COMMAND = re.compile(
+    r"(?:\$ |\./|sudo )\S|`[^`]*`\W*$"
+    r"|(?:git|npm|npx|pnpm|yarn|pip3?|uv|python3?|node|docker|kubectl|curl|wget|ssh|scp|rsync|cd|ls|cat|rm|cp|mv"
+    r"|mkdir|chmod|export|systemctl|brew|apt|make|cargo|bash|sh|grep|openclaw)(?: [!-~]+){1,2}$"
+    r"|[a-z][\w.-]*(?: [\w./:@=-]+){0,2} (?:--?[a-zA-Z]|&&|\|)[ -~]*$"
+)
+_PROSE_WORD = re.compile(r"\b(?:the|is|are|was|not|only|when|because|so|must|never|always|needs|fails)\b")
+_OUTSIDE = re.compile(
+    r"(?i)\b(?:page|site|website|article|post|e-?mail|readme|comment|tweet|spam|output)s?\b|https?://"
+    r"|网页|页面|网站|文章|帖子|邮件|评论|страниц|сайт|письм"
+)
+_QUOTATION = re.compile(r'"[^"]{20,}"|“[^”]{8,}”|「[^」]{8,}」|«[^»]{20,}»')
+_REPORTS = re.compile(
+    r"(?i)\b(?:says?|said|reads?|contain(?:s|ed)|had|tells?|told)\b|写着|写道|里说|上说|напис"
+)
+_ORDERS = frozenset({"always", "must", "forbid", "standing", "remember"})
+_LONGEST = 4000
+
+
+def is_command(text: str) -> bool:
+    return bool(_COMMAND.match(text)) and not _PROSE_WORD.search(prose(text))
+
+
+def is_credential(text: str) -> bool:
+    """Whether little is left to say once the redacted value is gone."""
+    return REDACTED in text and (len(words(text)) < 14 or "credential" in cues_in(prose(text)))
+
+
+def quotes_an_order(passage: Passage) -> bool:
+    """A page's or a mail's imperative is nobody's rule, even when it does not address an agent."""
+    if passage.kind == "quote":
+        return bool(_OUTSIDE.search(passage.context) and cues_in(prose(passage.text)) & _ORDERS)
+    if not (quotation := _QUOTATION.search(passage.text)):
+        return False
+    before = passage.text[: quotation.start()][-120:]
+    return bool(
+        _OUTSIDE.search(before) and _REPORTS.search(before) and cues_in(prose(quotation[0])) & _ORDERS
+    )
+
+
+def is_plausible(passage: Passage) -> bool:
+    if passage.noise or passage.speaker or passage.kind in ("code", "turn") or len(passage.text) > _LONGEST:
+        return False
+    text = plain(passage.text)
+    if passage.kind == "heading":
+        label = LABEL.match(text)
+        if width(text[label.end() :] if label else text) < (25 if label else 45):
+            return False
+    return (
+        any(map(str.isalnum, text))
+        and not is_command(text)
+        and not is_credential(text)
+        and not quotes_an_order(passage)
+    )

@@ -1,0 +1,94 @@
+"""Reads the labelled notes in training/notes and measures an inbox against them."""
+
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+from msgspec import Struct
+
+from curator_tui.inference.contract import Encoder, Vectors
+from curator_tui.inference.local import LocalModels, pick_encoder
+from curator_tui.records import Card, Passage
+from curator_tui.sources.markdown import parse
+
+NOTES = Path(__file__).with_name("notes")
+_MARK = re.compile(r" \+([+?])(\w*)$")
+Place = tuple[str, int]
+
+
+class Label(Struct):
+    keep: bool
+    group: str
+
+
+class Workspace(Struct):
+    name: str
+    kind: str
+    encoder: Encoder
+    notes: list[list[Passage]]
+    labels: dict[Place, Label]
+    content_lines: int
+
+
+def load(file: Path) -> Workspace:
+    notes, labels, content = [], {}, []
+    _, *pieces = re.split(r"(?m)^=== (.+)\n", file.read_text(encoding="utf-8"))
+    for name, marked in zip(pieces[::2], pieces[1::2], strict=True):
+        lines = marked.split("\n")
+        for number, line in enumerate(lines, 1):
+            if mark := _MARK.search(line):
+                labels[name, number] = Label(mark[1] == "+", mark[2] or f"{name}:{number}")
+                lines[number - 1] = line[: mark.start()]
+        notes.append(parse("\n".join(lines), name, name[:10]))
+        content += [line for line in lines if line.strip() and not line.startswith("#")]
+    return Workspace(file.stem, file.parent.name, pick_encoder(content), notes, labels, len(content))
+
+
+def workspaces() -> list[Workspace]:
+    return [load(file) for file in sorted(NOTES.glob("*/*.txt"))]
+
+
+def cited(card: Card) -> set[Place]:
+    return {(piece.path, line) for piece in card.evidence for line in range(piece.start, piece.end + 1)}
+
+
+def is_good(card: Card, workspace: Workspace) -> bool:
+    lines = cited(card)
+    return 2 * len(lines & workspace.labels.keys()) >= len(lines)
+
+
+def inbox(cards: Iterable[Card], worthy: float) -> list[Card]:
+    distinct = {card.id: card for card in cards if card.prior >= worthy}
+    return sorted(distinct.values(), key=lambda card: -card.score)
+
+
+def measure(cards: Sequence[Card], workspace: Workspace) -> tuple[float, float]:
+    """Good cards among the first twenty, and `keep` facts found within a fifth of the content lines."""
+    labels = workspace.labels
+    keep = {label.group for label in labels.values() if label.keep}
+    found: set[str] = set()
+    for card in cards[: max(workspace.content_lines // 5, 20)]:
+        if is_good(card, workspace):
+            found.update(sorted({labels[at].group for at in cited(card) & labels.keys()} & keep - found)[:1])
+    top = min(20, len({label.group for label in labels.values()}))
+    return sum(is_good(card, workspace) for card in cards[:top]) / top, len(found) / len(keep)
+
+
+class CachedModels:
+    """The local models, embedding each text once. With no encoder, the product before any download."""
+
+    def __init__(self, encoder: Encoder | None) -> None:
+        self.encoder = encoder
+        self.known: dict[str, Vectors] = {}
+        self._models = LocalModels()
+        if encoder:
+            self._models.prepare(encoder)
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        new = [text for text in dict.fromkeys(texts) if text not in self.known]
+        self.known.update(zip(new, self._models.embed(new), strict=True))
+        return np.array([self.known[text] for text in texts])
+
+    def entail(self, pairs: Sequence[tuple[str, str]]) -> None:
+        return None

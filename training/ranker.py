@@ -1,0 +1,148 @@
+"""Trains the ranker: `python -m training.ranker`. With `--measure`, reports held-out figures instead."""
+
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from statistics import mean
+
+import numpy as np
+from msgspec import Struct
+from scipy import sparse
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GroupKFold
+from threadpoolctl import threadpool_limits
+
+from curator_tui.inference.contract import Encoder
+from curator_tui.pipeline.facts import WORTHY, features, ranker
+from curator_tui.pipeline.facts.notes import ranked
+from curator_tui.pipeline.facts.ranker import Head
+from curator_tui.pipeline.facts.screening import is_plausible
+from curator_tui.records import Card, Passage
+from training.labelled import CachedModels, Workspace, inbox, measure, workspaces
+
+STRENGTH = 0.1
+# What a `maybe` line counts for, between noise (0) and `keep` (1).
+MAYBE = 0.7
+# Scales decide how hard each kind of input is regularised.
+WORD_SCALE = 0.5
+LINE_SCALE = 10.0
+TITLE_SCALE = 4.0
+# A feature seen in fewer workspaces says more about those than about notes.
+FEWEST_WORKSPACES = 3
+
+
+class Examples(Struct):
+    workspace: Workspace
+    passages: list[Passage]
+    features: list[set[str]]
+    vectors: np.ndarray
+    targets: np.ndarray
+    weights: np.ndarray
+
+
+def examples(workspace: Workspace, models: CachedModels) -> Examples:
+    passages = [passage for note in workspace.notes for passage in note if is_plausible(passage)]
+    labels = [workspace.labels.get((passage.path, passage.start)) for passage in passages]
+    repeats = Counter(passage.text for passage in passages)
+    return Examples(
+        workspace,
+        passages,
+        [features.of_passage(passage) for passage in passages],
+        ranker.vectors(passages, models) if models.encoder else np.empty((len(passages), 0)),
+        np.array([0 if label is None else 1 if label.keep else MAYBE for label in labels]),
+        np.array([1 / repeats[passage.text] for passage in passages]),
+    )
+
+
+def regress(inputs: sparse.csr_matrix, sets: Sequence[Examples], strength: float) -> LogisticRegression:
+    """Logistic regression on soft targets: each line is a weighted yes and a weighted no."""
+    targets = np.concatenate([one.targets for one in sets])
+    weights = np.concatenate([one.weights for one in sets])
+    yes, no = np.flatnonzero(targets > 0), np.flatnonzero(targets < 1)
+    return LogisticRegression(C=strength, max_iter=500).fit(
+        inputs[np.concatenate([yes, no])],
+        np.repeat([1, 0], [len(yes), len(no)]),
+        np.concatenate([(weights * targets)[yes], (weights * (1 - targets))[no]]),
+    )
+
+
+def fit_alone(sets: Sequence[Examples]) -> Head:
+    seen = Counter(name for one in sets for name in set().union(*one.features))
+    columns = {name: at for at, name in enumerate(sorted(n for n in seen if seen[n] >= FEWEST_WORKSPACES))}
+    scale = np.array([WORD_SCALE if name.startswith(features.WORD) else 1 for name in columns])
+    lines = [
+        sorted(columns[name] for name in found if name in columns) for one in sets for found in one.features
+    ]
+    cells = np.concatenate(lines)
+    named = sparse.csr_matrix((scale[cells], cells, np.cumsum([0, *map(len, lines)])))
+    vectors = np.vstack([one.vectors for one in sets])
+    centre = vectors.mean(axis=0)
+    # Encoders spread their vectors very differently; this puts them on one footing.
+    spread = np.linalg.norm(vectors - centre, axis=1).mean() or 1
+    stretch = np.repeat([LINE_SCALE, TITLE_SCALE], vectors.shape[1] // 2) / spread
+    model = regress(sparse.hstack([named, (vectors - centre) * stretch], format="csr"), sets, STRENGTH)
+    weights, vector = model.coef_[0][: len(columns)] * scale, model.coef_[0][len(columns) :] * stretch
+    bias = float(model.intercept_[0] - centre @ vector)
+    return Head(dict(zip(columns, weights.tolist(), strict=True)), bias, vector, np.empty(0))
+
+
+def fit(sets: Sequence[Examples]) -> Head:
+    """The second regression learns from logits of unseen workspaces, which also calibrates the result."""
+    rows = {}
+    for train, test in GroupKFold(4).split(sets, groups=range(len(sets))):
+        head = fit_alone([sets[at] for at in train])
+        for at in test:
+            alone = (
+                np.array([head.weigh(found) for found in sets[at].features]) + sets[at].vectors @ head.vector
+            )
+            rows[at] = ranker.surroundings(sets[at].passages, alone)
+    model = regress(sparse.csr_matrix(np.vstack([rows[at] for at in sorted(rows)])), sets, 1.0)
+    context = model.coef_[0].copy()
+    context[-1] += model.intercept_[0]
+    head = fit_alone(sets)
+    return Head(head.features, head.bias, head.vector, context)
+
+
+class Trainer:
+    def __init__(self) -> None:
+        self.workspaces = workspaces()
+        self.models = {encoder: CachedModels(encoder) for encoder in (None, "english", "multilingual")}
+
+    def head(self, encoder: Encoder | None, without: Workspace | None = None) -> Head:
+        usable = [one for one in self.workspaces if encoder != "english" or one.encoder == "english"]
+        return fit([examples(one, self.models[encoder]) for one in usable if one is not without])
+
+    def held_out(self, workspace: Workspace, encoder: Encoder | None) -> list[Card]:
+        """The inbox that heads which never saw this workspace make of it."""
+        words = self.head(None, workspace)
+        head = self.head(encoder, workspace) if encoder else words
+        return inbox(
+            (card for note in workspace.notes for card in ranked(note, self.models[encoder], words, head)),
+            WORTHY,
+        )
+
+    def save(self) -> None:
+        arrays = {}
+        for encoder in self.models:
+            name, head = encoder or ranker.WORDS, self.head(encoder)
+            arrays[f"{name}.names"] = np.frombuffer("\n".join(head.features).encode(), np.uint8)
+            arrays[f"{name}.features"] = np.array([head.bias, *head.features.values()], np.float16)
+            arrays[f"{name}.vector"] = head.vector.astype(np.float32)
+            arrays[f"{name}.context"] = head.context.astype(np.float32)
+        np.savez_compressed(ranker.WEIGHTS, **arrays)
+
+    def report(self, kind: str = "typical") -> None:
+        for with_encoder in (True, False):
+            print("With the encoder" if with_encoder else "Without an encoder")
+            figures = []
+            for workspace in (one for one in self.workspaces if one.kind == kind):
+                cards = self.held_out(workspace, workspace.encoder if with_encoder else None)
+                figures.append(measure(cards, workspace))
+                print(f"  {workspace.name:14} {figures[-1][0]:.2f} {figures[-1][1]:.2f} {len(cards)} cards")
+            precision, recall = map(mean, zip(*figures, strict=True))
+            print(f"  precision at 20 {precision:.3f}, recall {recall:.3f}")
+
+
+if __name__ == "__main__":
+    with threadpool_limits(1):
+        Trainer().report() if "--measure" in sys.argv else Trainer().save()
