@@ -45,9 +45,9 @@ class RemoteEncoder:
         source = hashlib.blake2b(f"{self._model} {self._base_url}".encode(), digest_size=6).hexdigest()
         self.name = f"{self.provider}-{source}"
 
-    def embed(self, texts: Sequence[str]) -> Vectors:
+    def embed(self, texts: Sequence[str], query: bool = False) -> Vectors:
         size = self._preset.batch
-        return np.concatenate([self._ask(texts[i : i + size], False) for i in range(0, len(texts), size)])
+        return np.concatenate([self._ask(texts[i : i + size], query) for i in range(0, len(texts), size)])
 
     def embed_query(self, text: str) -> Vectors:
         vector: Vectors = self._ask([text], True)[0]

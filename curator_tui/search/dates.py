@@ -30,6 +30,8 @@ class Period(NamedTuple):
     last: date
     rest: str
     """The query without the words that named the days."""
+    named: str
+    """Those words, if a note might have them too: "in March", but not "last week"."""
 
 
 def _number(word: str) -> int:
@@ -113,16 +115,17 @@ _FORMS: list[tuple[str, Callable[[dict[str, str], date], Days]]] = [
 ]
 
 
-def period(query: str, today: str) -> Period | None:
+def period(query: str, today: date, newest: Callable[[], date]) -> Period | None:
+    """ "In March" is the latest March that there can be notes of, so it counts back from the newest."""
     for form, read in _FORMS:
         if found := re.search(form, query, re.IGNORECASE | re.ASCII):
             parts = {name: part.lower() for name, part in found.groupdict().items() if part}
             try:
-                first, last = read(parts, date.fromisoformat(today))
+                first, last = read(parts, min(today, newest()) if read is _calendar else today)
             except (ValueError, OverflowError):
                 continue  # such as 31 February, or a version number
             before, after = query[: found.start()], query[found.end() :]
             if re.search(r"\b(since|after)\s*$", before, re.IGNORECASE):
-                last = max(last, date.fromisoformat(today))
-            return Period(first, last, f"{before} {after}".strip())
+                last = max(last, today)
+            return Period(first, last, f"{before} {after}".strip(), found[0] if read is _calendar else "")
     return None

@@ -9,6 +9,7 @@ from curator_tui.search.doc import Doc
 from curator_tui.search.snapshot import Scope, Snapshot, label, labels
 from curator_tui.text import fingerprint, words
 
+Scored = tuple[float, Doc]
 Allowed = Callable[[str], bool]
 SELF_CONTAINED = (
     5  # a line with fewer words, such as "Port: 8123", means something else under another heading
@@ -22,13 +23,13 @@ def _saying(doc: Doc) -> Hashable:
     return fingerprint(doc.text)
 
 
-def distinct(docs: Iterable[tuple[int, Doc]], allowed: Allowed) -> Iterator[tuple[int, Doc]]:
+def distinct(docs: Iterable[Scored], allowed: Allowed) -> Iterator[Scored]:
     """The first of each set of identical lines."""
     seen = set()
-    for place, doc in docs:
+    for score, doc in docs:
         if (saying := _saying(doc)) not in seen and allowed(doc.id):
             seen.add(saying)
-            yield place, doc
+            yield score, doc
 
 
 def _restates(memory: Doc, line: Doc) -> bool:
@@ -42,7 +43,7 @@ class Shown:
 
     def __init__(self, snapshot: Snapshot, scope: Scope, allowed: Allowed) -> None:
         self._snapshot, self._scope, self._allowed = snapshot, scope, allowed
-        self.docs: list[tuple[float, Doc]] = []
+        self.docs: list[Scored] = []
         self._taken: set[Hashable] = set()
 
     def offer(self, score: float, doc: Doc) -> None:

@@ -10,15 +10,12 @@ from curator_tui.errors import CuratorError
 from curator_tui.inference.contract import Vectors
 from curator_tui.inference.local import LocalModels
 from curator_tui.search.doc import Doc, digest
-from curator_tui.search.hits import Shown, distinct
 from curator_tui.search.keywords import KeywordIndex
 from curator_tui.search.meaning import Meaning
-from curator_tui.search.query import Words
-from curator_tui.search.ranking import POOL, rank
+from curator_tui.search.recall import Recall
 from curator_tui.search.snapshot import Scope, label, labels
 from curator_tui.search.vectors import unit
 from curator_tui.settings import SearchSettings
-from curator_tui.text import printable
 from curator_tui.views import Filters, Hit
 
 
@@ -76,24 +73,19 @@ class SearchIndex:
         linked: Callable[[str], Iterable[str]] | None = None,
         allowed: Callable[[str], bool] | None = None,
     ) -> list[Hit]:
-        snapshot, query, allowed = self._keywords.snapshot, printable(query), allowed or (lambda id: True)
+        """The best hits; none when nothing is related.
+
+        `linked` gives a memory's neighbours in the graph, and `allowed` has the last word on each id.
+        `injectable_only` is for what an agent is handed unasked: such memories only, and clearly related.
+        """
         scope = Scope(filters, branch, ("injectable",) if injectable_only else ())
-        words = Words(snapshot.searcher, query, depth == "keywords")
-        probe = self._meaning.probe(query, snapshot, scope, POOL) if depth != "keywords" else None
-        ranked = rank(snapshot, scope, words, probe, POOL + top_k)
-        shown = Shown(snapshot, scope, allowed)
-        docs = ((place, doc) for place, (_, row) in enumerate(ranked) if (doc := snapshot.doc(row)))
-        for place, doc in distinct(docs, allowed):
-            if len(shown.docs) >= top_k:
-                break
-            shown.offer(ranked[place][0], doc)
-        return [
-            Hit(
-                *(doc.id, doc.text, doc.origin, doc.path, doc.start, doc.end, round(score, 4)),
-                *(doc.context, doc.date, doc.category, doc.importance, words.matches(doc.text)),
-            )
-            for score, doc in shown.docs
-        ]
+        recall = Recall(self._keywords.snapshot, scope, query, top_k, depth, today, allowed)
+        try:
+            found = recall.candidates(self._meaning.probe if depth != "keywords" else None)
+        except CuratorError as error:
+            self._meaning.fail(error)
+            found = recall.candidates(None)
+        return recall.hits(found, self._models if depth == "full" else None, linked)
 
     def vectors_for(self, ids: Iterable[str]) -> dict[str, list[float]]:
         """Of those docs that have a vector yet."""

@@ -1,8 +1,10 @@
 """The tantivy index: every doc, its words and its labels. It is the only place that holds text."""
 
 import json
+import re
 import shutil
 import threading
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,10 +18,12 @@ from curator_tui.search.snapshot import SCHEMA, Snapshot, day_number, label
 from curator_tui.search.tokens import ANALYZER, indexed
 from curator_tui.text import fingerprint, fold
 
-FORMAT = "keywords-1"  # a new name makes every workspace index itself again
+FORMAT = "keywords-2"  # a new name makes every workspace index itself again
 WRITER_BYTES = 64_000_000
 GROUP_GAP = 8  # unused keys between groups, so that no line is the neighbour of another file's
 
+_LEAD = re.compile(r"([^:：,.]{1,30})(?::[ *]|：)")
+_QUESTION = re.compile(r"[?？]\W*(?:[\[(][^\])]*[\])])?$")
 _encode = msgspec.msgpack.Encoder().encode
 
 
@@ -50,7 +54,15 @@ def _fill(row: Document, doc: Doc) -> None:
     row.add_text("context", indexed(" ".join((doc.context, *doc.tags))))
     row.add_integer("digest", digest(doc.embedded))
     row.add_integer("day", day_number(doc.date))
-    row.add_boolean("note", doc.origin == "note")
+    encoded = doc.text.encode(errors="replace")
+    row.add_integer("size", len(encoded))
+    row.add_integer("wording", zlib.crc32(encoded))
+    if doc.origin != "pending":
+        row.add_boolean(doc.origin, True)
+    if _QUESTION.search(doc.text[-200:]):
+        row.add_boolean("asks", True)
+    if lead := _LEAD.match(doc.text):
+        row.add_text("lead", indexed(lead[1]))
     if doc.importance:
         row.add_integer("importance", doc.importance)
     if doc.valid_to:

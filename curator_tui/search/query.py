@@ -4,30 +4,24 @@ import math
 import os
 import re
 
+import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
 from tantivy import Query, Searcher
 
-from curator_tui.search.snapshot import SCHEMA, any_of, phrase
+from curator_tui.search.lexicon import IRREGULAR, PLAIN_FORM, STOP_WORDS
+from curator_tui.search.snapshot import SCHEMA, Integers, any_of, phrase
 from curator_tui.search.tokens import ANALYZER, CJK_RUN, indexed, stems, tokens
 from curator_tui.text import fold, has_cjk
 
-MOST_TERMS = 32
+MOST_TERMS = 22  # their marks must fit a 32-bit float
+MOST_CORRECTED = 12  # a longer query has words enough without its typos
+ENOUGH_WORDS = 4  # so many rare words in common cover a query of any length
 MOST_FORMS = 12
 CONTEXT_WEIGHT = 0.5
 TYPO_WEIGHT = 0.7
 COMPLETION_WEIGHT = 0.8
 CHARACTER_WEIGHT = 0.3
-STOP_WORDS = frozenset(
-    """a about after again all also am an and any anything are as at be because been before being both but by
-    can could d did didn do does doesn doing don during each for from had has have having he her here hers him
-    his how i if in into is isn it its just kind ll m many me might much my of on or our ours please re s she
-    should so some something such t tell than that the their theirs them then there these they this those to
-    type us ve very was wasn we were what when where whether which while who whom whose why will with would
-    you your yours
-    的 了 吗 呢 吧 啊 是 在 有 和 与 我 你 他 她 它 们 这 那 个 么 什 怎 哪 谁 要 能 会 就 都 也 还 把 被 给
-    什么 怎么 怎样 如何 哪个 哪里 哪些 多少 为什 我们 你们 他们 这个 那个 一下 可以 是不 不是 有没 时候
-    и в во на с со что как где когда кто это для по из у к о а но ли мы я он она они""".split()
-)
 _COMPOUND = re.compile(r"\w+(?:[-_./:@\\]+\w+)+|\w+_\w+", re.ASCII)
 
 
@@ -41,8 +35,7 @@ class Term(Struct, frozen=True):
 
 def _rarity(searcher: Searcher, docs: int) -> float:
     """BM25's inverse document frequency, as tantivy has it."""
-    docs = min(docs, searcher.num_docs)
-    return math.log(1 + (searcher.num_docs - docs + 0.5) / (docs + 0.5))
+    return math.log(1 + (max(searcher.num_docs - docs, 0) + 0.5) / (docs + 0.5))
 
 
 def _starting(searcher: Searcher, prefix: str, limit: int | None = None) -> list[str]:
@@ -52,10 +45,12 @@ def _starting(searcher: Searcher, prefix: str, limit: int | None = None) -> list
 
 
 def _inflections(searcher: Searcher, word: str) -> list[str]:
+    word = PLAIN_FORM.get(word, word)
     [stem] = stems([word])
     root = os.path.commonprefix([word, stem.removesuffix("i").removesuffix("e")])
     near = _starting(searcher, root if len(root) > 1 else word[:2])
-    return [other for other, its_stem in zip(near, stems(near), strict=True) if its_stem == stem]
+    regular = [other for other, its_stem in zip(near, stems(near), strict=True) if its_stem == stem]
+    return regular + [form for form in IRREGULAR.get(stem, ()) if searcher.doc_freq("text", form)]
 
 
 def _corrections(searcher: Searcher, word: str) -> list[str]:
@@ -68,21 +63,25 @@ def _corrections(searcher: Searcher, word: str) -> list[str]:
     return [other for other, distance, _ in found if distance == found[0][1] and other not in STOP_WORDS]
 
 
-def _forms(searcher: Searcher, word: str, unfinished: bool) -> dict[str, float]:
+def _forms(searcher: Searcher, word: str, unfinished: bool, correct: bool) -> dict[str, float]:
     if has_cjk(word):
         return {word: 1.0}
     forms = dict.fromkeys(_starting(searcher, word, MOST_FORMS) if unfinished else [], COMPLETION_WEIGHT)
     if not word.isalpha() or len(word) < 3:
         return forms | {word: 1.0}
     forms |= dict.fromkeys(_inflections(searcher, word), 1.0)
-    return forms or dict.fromkeys(_corrections(searcher, word) if len(word) > 4 else [], TYPO_WEIGHT)
+    return forms or dict.fromkeys(
+        _corrections(searcher, word) if correct and len(word) > 4 else [], TYPO_WEIGHT
+    )
 
 
-def _term(searcher: Searcher, word: str, forms: dict[str, float], weight: float) -> Term:
+def _term(searcher: Searcher, word: str, unfinished: bool, correct: bool, paired: bool) -> Term:
+    forms = _forms(searcher, word, unfinished, correct)
+    weight = CHARACTER_WEIGHT if paired and len(word) == 1 and has_cjk(word) else 1.0
     counts = {
         (field, form): searcher.doc_freq(field, form) for field in ("text", "context") for form in forms
     }
-    rarity = weight * _rarity(searcher, sum(counts.values()))
+    rarity = weight * _rarity(searcher, sum(counts.values()) or 1)
     # A rare spelling of a common word is as common as the word.
     choices = [
         Query.boost_query(
@@ -97,28 +96,49 @@ def _term(searcher: Searcher, word: str, forms: dict[str, float], weight: float)
 
 
 class Words:
-    """The query never meets a parser, so no character in it has a meaning of its own."""
+    """The query never meets a parser, so no character in it has a meaning of its own.
 
-    def __init__(self, searcher: Searcher, text: str, typing: bool = False) -> None:
-        said = tokens(text)
-        unfinished = said[-1] if typing and said and text[-1].isalnum() else ""
-        telling = [word for word in dict.fromkeys(said) if word not in STOP_WORDS or word == unfinished]
+    `query` scores by BM25. `marking` scores a doc with a bit for each term that it has: its marks.
+    """
+
+    def __init__(self, searcher: Searcher, text: str, typing: bool = False, optional: str = "") -> None:
+        """`optional` words help a doc that has them and are not missed in one that has not."""
+        said = list(dict.fromkeys(tokens(text)))
+        unfinished = tokens(text)[-1] if typing and said and text[-1].isalnum() else ""
+        telling = [word for word in said if word not in STOP_WORDS or word == unfinished]
+        self.vague = not telling
         paired = any(len(word) == 2 and has_cjk(word) for word in said)
         terms = [
-            _term(
-                searcher,
-                word,
-                _forms(searcher, word, word == unfinished),
-                CHARACTER_WEIGHT if paired and len(word) == 1 and has_cjk(word) else 1.0,
-            )
-            for word in (telling or list(dict.fromkeys(said)))[: 4 * MOST_TERMS]
+            _term(searcher, word, word == unfinished, len(telling) <= MOST_CORRECTED, paired)
+            for word in (telling or ([] if optional else said))[: 4 * MOST_TERMS]
         ]
-        self.terms = sorted(terms, key=lambda term: (not term.forms, -term.rarity))[:MOST_TERMS]
-        self.forms = {form for term in self.terms for form in term.forms}
+        self.rarest = _rarity(searcher, 1)
+        # Half the pairs of characters in a Chinese query straddle two words, and no doc need have those.
+        asked = sum(term.rarity / (2 if has_cjk(term.word) and not term.forms else 1) for term in terms)
+        self._asked = min(asked, ENOUGH_WORDS * self.rarest) or 1.0
+        extra = [word for word in tokens(optional) if word not in STOP_WORDS and word not in said]
+        terms = sorted((term for term in terms if term.forms), key=lambda term: -term.rarity)[:MOST_TERMS]
+        self._rarities = np.array([term.rarity * max(term.forms.values()) for term in terms])
+        self.forms = {form for term in terms for form in term.forms}
         self._lit = sorted(form for form in self.forms if has_cjk(form) and len(form) == 1 + paired)
         # The parts of a path, version or identifier count again when they stand together.
-        self.phrases = [phrase(tokens(compound)) for compound in _COMPOUND.findall(text)[:MOST_TERMS]]
-        self.query = any_of([*(term.query for term in self.terms), *self.phrases])
+        compounds = [tokens(compound) for compound in _COMPOUND.findall(text)[:MOST_TERMS]]
+        phrases = [phrase(parts) for parts in (*compounds, extra) if parts]
+        self.query = any_of([*(term.query for term in terms), *phrases])
+        leads = Query.term_set_query(SCHEMA, "lead", [form for form in self.forms if form not in STOP_WORDS])
+        bits = [Query.const_score_query(term.query, 2 << place) for place, term in enumerate(terms)]
+        self.marking = any_of([*bits, Query.const_score_query(leads, 1)])
+
+    def worth(self, marks: Integers) -> NDArray[np.float64]:
+        """The summed rarity of the marked terms."""
+        return (marks[:, None] >> np.arange(1, len(self._rarities) + 1) & 1) @ self._rarities
+
+    def coverage(self, marks: Integers) -> NDArray[np.float64]:
+        """How much of what was asked for is there, from 0 to 1."""
+        return np.minimum(self.worth(marks) / self._asked, 1)
+
+    def labelled(self, marks: Integers) -> Integers:
+        return marks & 1
 
     def matches(self, text: str) -> tuple[str, ...]:
         """The pieces of `text` that the query's words stand for."""

@@ -1,6 +1,7 @@
 """Reading the keyword index as it stood at one commit."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import date
 from typing import Any, cast
 
 import msgspec
@@ -28,12 +29,14 @@ def _schema() -> Schema:
     builder = SchemaBuilder()
     builder.add_text_field("text", stored=True, tokenizer_name="words")
     builder.add_text_field("context", stored=True, tokenizer_name="words", index_option="freq")
+    builder.add_text_field("lead", stored=True, tokenizer_name="words", index_option="basic")
     builder.add_text_field("label", stored=True, tokenizer_name="raw", index_option="basic")
     for name in ("key", "digest"):
         builder.add_integer_field(name, stored=True, indexed=True, fast=True)
-    for name in ("first", "day", "importance", "valid_to"):
+    for name in ("first", "day", "importance", "valid_to", "size", "wording"):
         builder.add_integer_field(name, stored=True, fast=True)
-    builder.add_boolean_field("note", stored=True, fast=True)
+    for name in ("note", "memory", "asks"):
+        builder.add_boolean_field(name, stored=True, fast=True)
     for name in ("doc", "stamp"):
         builder.add_bytes_field(name, stored=True)
     return builder.build()
@@ -46,6 +49,13 @@ def day_number(day: str) -> int:
     """2026-03-04 as 20260304; 0 when unknown."""
     digits = day[:10].replace("-", "")
     return int(digits) if digits.isdecimal() else 0
+
+
+def as_date(day: int) -> date | None:
+    try:
+        return date(day // 10000, day // 100 % 100, day % 100)
+    except ValueError:
+        return None
 
 
 def label(name: str) -> Query:
@@ -167,6 +177,13 @@ class Snapshot:
         packed = (self.searcher.doc(row)["stamp"][0] for row in self.rows(label("stamped")))
         return dict(map(msgspec.msgpack.decode, packed))
 
+    def highest(self, query: Query, field: str, limit: int) -> list[DocAddress]:
+        return [row for _, row in self.searcher.search(query, limit, False, order_by_field=field).hits]
+
     def last_key(self) -> int:
-        hits = self.searcher.search(Query.all_query(), 1, count=False, order_by_field="key").hits
-        return int(self.column("key", [hits[0][1]])[0]) if hits else 0
+        return int(self.column("key", self.highest(Query.all_query(), "key", 1)).sum())
+
+    def newest_note(self) -> date:
+        return (
+            as_date(int(self.column("day", self.highest(label("origin:note"), "day", 1)).sum())) or date.max
+        )

@@ -2,6 +2,8 @@
 
 import os
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +16,14 @@ from curator_tui.search.snapshot import Integers
 Quantised = NDArray[np.int8]
 HEADER = 8  # the number of dimensions
 CHUNK = 20_000
+
+
+@contextmanager
+def writing() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise CuratorError(f"The search index cannot be written: {error}") from error
 
 
 def quantise(vectors: Vectors) -> Quantised:
@@ -51,8 +61,9 @@ class Table:
         places = self.find(among) if among is not None else None
         chosen = slice(None) if places is None else places[places >= 0]
         digests = self.digests[chosen]
-        if len(digests) <= count:
+        if not len(digests):
             return digests
+        count = min(count, len(digests))
         found = search(self.vectors[chosen], quantise(query), count, MetricKind.Cos, exact=True, threads=1)
         nearest: Integers = digests[found.keys]
         return nearest
@@ -78,7 +89,7 @@ class VectorFile:
         return Table(records, places)
 
     def add(self, digests: Integers, vectors: Vectors) -> Table:
-        with self._lock:
+        with self._lock, writing():
             table = self.table
             count, dimensions = len(table.digests), vectors.shape[1]
             if count and dimensions != table.vectors.shape[1]:
@@ -86,14 +97,11 @@ class VectorFile:
             new = table.find(digests) < 0
             records = np.empty(new.sum(), _record(dimensions))
             records["digest"], records["vector"] = digests[new], quantise(vectors[new])
-            try:
-                self.path.parent.mkdir(parents=True, exist_ok=True)
-                with self.path.open("r+b" if count else "wb") as file:
-                    file.write(dimensions.to_bytes(HEADER, "little"))
-                    file.seek(HEADER + count * records.itemsize)
-                    file.write(records.tobytes())
-            except OSError as error:
-                raise CuratorError(f"The search index cannot be written: {error}") from error
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            with self.path.open("r+b" if count else "wb") as file:
+                file.write(dimensions.to_bytes(HEADER, "little"))
+                file.seek(HEADER + count * records.itemsize)
+                file.write(records.tobytes())
             table.places.update(
                 zip(records["digest"].tolist(), range(count, count + len(records)), strict=True)
             )
@@ -102,7 +110,7 @@ class VectorFile:
 
     def keep(self, digests: Integers) -> None:
         """Rewrite the file without any other vector."""
-        with self._lock:
+        with self._lock, writing():
             table, fresh = self.table, self.path.with_suffix(".new")
             kept = np.flatnonzero(np.isin(table.digests, digests))
             with fresh.open("wb") as file:
@@ -115,7 +123,7 @@ class VectorFile:
             self.table = self._read()
 
     def flush(self) -> None:
-        with self._lock:
+        with self._lock, writing():
             if self.path.exists():
                 with self.path.open("rb") as file:
                     os.fsync(file.fileno())

@@ -1,0 +1,85 @@
+"""The candidates for a query, with everything that ranking asks about them, as columns."""
+
+import numpy as np
+from tantivy import DocAddress, Query
+
+from curator_tui.search.meaning import Probe
+from curator_tui.search.query import Words
+from curator_tui.search.snapshot import Integers, Scope, Snapshot, among
+
+LEADERS = 20  # of each list; their neighbouring lines become candidates too
+MOST_COPIES = 3
+MOST_ROWS = 5000
+
+
+def _varied(snapshot: Snapshot, rows: list[DocAddress], merit: Integers | list[float]) -> Integers:
+    """Keys by merit, then newest first. A line that is repeated a hundred times takes few places."""
+    order = np.lexsort((-snapshot.column("day", rows), -np.asarray(merit)))
+    copies: dict[int, int] = {}
+    kept = []
+    for place, wording in zip(order.tolist(), snapshot.column("wording", rows)[order].tolist(), strict=True):
+        copies[wording] = copies.get(wording, 0) + 1
+        if copies[wording] <= MOST_COPIES:
+            kept.append(rows[place])
+    return snapshot.column("key", kept)
+
+
+def _by_words(snapshot: Snapshot, query: Query, count: int) -> Integers:
+    for limit in (count, max(count, MOST_ROWS)):
+        found = snapshot.scored(query, limit)
+        keys = _varied(snapshot, [row for _, row in found], [score for score, _ in found])
+        if len(found) < limit or 2 * len(keys) >= count:
+            break
+    return keys[:count]
+
+
+def _by_meaning(snapshot: Snapshot, scope: Scope, probe: Probe, count: int) -> Integers:
+    nearest = probe.nearest(snapshot, scope, count)
+    places = {digest: place for place, digest in enumerate(nearest.tolist())}
+    rows = snapshot.rows(scope(among("digest", nearest)), max(count, MOST_ROWS))
+    return _varied(snapshot, rows, [-places[digest] for digest in snapshot.column("digest", rows).tolist()])
+
+
+def gather(snapshot: Snapshot, scope: Scope, words: Words, probe: Probe | None, count: int) -> Integers:
+    """Keys of the best by words and by meaning, and of the lines beside them."""
+    lists = [_by_words(snapshot, scope(words.query), count)]
+    if probe:
+        lists.append(_by_meaning(snapshot, scope, probe, count)[:count])
+    leaders = np.concatenate([keys[:LEADERS] for keys in lists])
+    return np.concatenate([*lists, leaders - 1, leaders + 1])
+
+
+class Pool:
+    """In the order of their keys, so that the lines of a note stand together."""
+
+    def __init__(
+        self, snapshot: Snapshot, scope: Scope, words: Words, probe: Probe | None, keys: Integers
+    ) -> None:
+        chosen = among("key", np.unique(keys))
+        rows = snapshot.rows(scope(chosen), len(keys) + 1)
+        self.rows = [rows[place] for place in np.argsort(snapshot.column("key", rows))]
+        self.key, self.first, self.day, self.size, self.asks, self.note, self.importance = (
+            snapshot.column(field, self.rows)
+            for field in ("key", "first", "day", "size", "asks", "note", "importance")
+        )
+        self.memory = snapshot.column("memory", self.rows)
+        self.bm25 = self._scores(snapshot, words.query, chosen)
+        self.marks = self._scores(snapshot, words.marking, chosen).astype(np.int64)
+        digests = snapshot.column("digest", self.rows)
+        self.closeness = probe.closeness(digests) if probe else np.full(len(rows), np.nan)
+
+    def _scores(self, snapshot: Snapshot, query: Query, chosen: Query) -> np.ndarray:
+        found = snapshot.scored(
+            query.and_must_match(Query.const_score_query(chosen, 0.0)), 2 * len(self.key) + 400
+        )
+        scores = dict(zip(snapshot.column("key", [row for _, row in found]).tolist(), found, strict=True))
+        return np.array([scores[key][0] if key in scores else 0.0 for key in self.key.tolist()])
+
+    def beside(self, values: np.ndarray, step: int) -> np.ndarray:
+        """For each line, the value of the line `step` further on; 0 if that is no candidate."""
+        places = np.minimum(np.searchsorted(self.key, self.key + step), len(self.key) - 1)
+        return values[places] * (self.key[places] == self.key + step)
+
+    def best_of_group(self, values: np.ndarray) -> np.ndarray:
+        _, starts, groups = np.unique(self.first, return_index=True, return_inverse=True)
+        return np.maximum.reduceat(values, starts)[groups]

@@ -1,0 +1,170 @@
+"""One search, from the query to its hits."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from datetime import date
+from itertools import chain, islice
+
+import numpy as np
+from msgspec.structs import replace
+from tantivy import Query
+
+from curator_tui.api import Depth
+from curator_tui.inference.local import LocalModels
+from curator_tui.search.dates import period
+from curator_tui.search.hits import Allowed, Scored, Shown, distinct
+from curator_tui.search.meaning import Probe
+from curator_tui.search.pool import Pool, gather
+from curator_tui.search.query import Words
+from curator_tui.search.ranking import Ranking
+from curator_tui.search.snapshot import Scope, Snapshot, labels
+from curator_tui.text import printable
+from curator_tui.views import Hit
+
+LONGEST_QUERY = 2000
+POOL = 80
+SIDE_POOL = 20
+RERANKED = 20
+RERANKED_CHARACTERS = 600
+RERANKER = 0.4
+LINK_SHARE = 0.7
+# The evidence that makes a doc related, among ten docs. Among more, chance alone gets further.
+RELATED = 2.0
+RELATED_PER_TENFOLD = 0.7
+CLEARLY = 1.5
+TAIL_SHARE = 0.5
+SURFACED_RULES = 2
+
+
+class Recall:
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        scope: Scope,
+        query: str,
+        top_k: int,
+        depth: Depth,
+        today: str,
+        allowed: Allowed | None,
+    ) -> None:
+        self._snapshot, self._scope, self._top_k = snapshot, scope, top_k
+        self._allowed = allowed or (lambda id: True)
+        self._strict = "injectable" in scope.required
+        self._query = printable(query[:LONGEST_QUERY])
+        self._period = period(self._query, date.fromisoformat(today), snapshot.newest_note)
+        rest, named = (self._period.rest, self._period.named) if self._period else (self._query, "")
+        self._words = Words(snapshot.searcher, rest, depth == "keywords" and not self._period, named)
+        self._rules: list[Scored] = []
+
+    def candidates(self, probing: Callable[[str], Probe | None] | None) -> Iterator[Scored]:
+        """The related docs, best first, read from the index as they are needed."""
+        snapshot, scope, words = self._snapshot, self._scope, self._words
+        if self._top_k < 1 or (words.vague and self._strict):
+            return iter(())
+        if words.vague and self._period:
+            return self._of_the_period()
+        probe = probing(self._query) if probing and not words.vague else None
+        rule_scope = Scope(scope.filters, scope.branch, (*scope.required, "important rule"))
+        rules = gather(snapshot, rule_scope, words, probe, SIDE_POOL)
+        keys = [gather(snapshot, scope, words, probe, POOL + self._top_k), rules]
+        if self._period:
+            keys.append(gather(snapshot, self._period_scope(7), words, probe, SIDE_POOL + self._top_k))
+        pool = Pool(snapshot, scope, words, probe, np.concatenate(keys))
+        if not pool.rows:
+            return iter(())
+        ranking = Ranking(pool, words, self._period)
+        scores, evidence = (
+            ranking.scores,
+            ranking.evidence + CLEARLY * (ranking.timely == 1) * (not self._strict),
+        )
+        docs = snapshot.count(scope(Query.all_query())) if scope.narrow else snapshot.searcher.num_docs
+        related = RELATED + RELATED_PER_TENFOLD * math.log10(max(docs / 10, 1))
+        is_rule = np.isin(pool.key, rules) & (evidence >= related + CLEARLY / 3)
+        if self._strict:
+            kept = is_rule | (evidence >= related + CLEARLY)
+        elif not probe:
+            kept = (pool.bm25 > 0) & (ranking.coverage.max() >= 0.2)
+        else:
+            kept = (evidence >= related) | (scores >= TAIL_SHARE * scores.max())
+            kept &= (evidence >= related).any() & (scores >= TAIL_SHARE / 2 * scores.max())
+        order = np.argsort(-scores)
+
+        def read(places: Iterable[int]) -> Iterator[Scored]:
+            found = ((float(scores[place]), snapshot.doc(pool.rows[place])) for place in places)
+            return distinct(((score, doc) for score, doc in found if doc), self._allowed)
+
+        self._rules = list(islice(read(order[is_rule[order]]), SURFACED_RULES))
+        return read(order[kept[order]])
+
+    def _period_scope(self, days_after: int) -> Scope:
+        assert self._period
+        filters = self._scope.filters
+        since = max(filters.since, self._period.first.isoformat())
+        until = date.fromordinal(self._period.last.toordinal() + days_after).isoformat()
+        dated = replace(filters, since=since, until=min(filters.until or until, until))
+        return Scope(dated, self._scope.branch, self._scope.required)
+
+    def _of_the_period(self) -> Iterator[Scored]:
+        """For a query such as "what happened last week": its most important docs, then its newest."""
+        snapshot, query = self._snapshot, self._period_scope(0)(Query.all_query())
+        count = POOL + self._top_k
+        rows = snapshot.highest(query, "importance", count) + snapshot.highest(query, "day", count)
+        docs = [doc for row in rows if (doc := snapshot.doc(row))]
+        docs.sort(key=lambda doc: (doc.origin == "memory", doc.importance, doc.date), reverse=True)
+        docs += snapshot.docs(self._scope(self._words.query), count)
+        return distinct(((1.0, doc) for doc in docs), self._allowed)
+
+    def hits(
+        self,
+        found: Iterator[Scored],
+        models: LocalModels | None,
+        linked: Callable[[str], Iterable[str]] | None,
+    ) -> list[Hit]:
+        best = list(islice(found, max(RERANKED if models else 0, self._top_k)))
+        if models and len(best) > 1 and not self._words.vague:
+            best[:RERANKED] = self._reranked(best[:RERANKED], models)
+        if best and linked and not self._strict:
+            best += self._linked(best, linked)
+        if self._rules:
+            # An important rule takes third place at worst, and never the first from a better hit.
+            third = best[: max(2, min(3, self._top_k - 1))][-1][0] if best else 0
+            best += [
+                (max(score, third + 1e-6) if len(best) > 1 else score, doc) for score, doc in self._rules
+            ]
+        shown = Shown(self._snapshot, self._scope, self._allowed)
+        for score, doc in chain(sorted(best, key=lambda scored: -scored[0]), found):
+            if len(shown.docs) >= self._top_k:
+                break
+            shown.offer(score, doc)
+        return [
+            Hit(
+                id=doc.id,
+                text=doc.text,
+                origin=doc.origin,
+                path=doc.path,
+                start=doc.start,
+                end=doc.end,
+                score=round(score, 3),
+                context=doc.context,
+                date=doc.date,
+                category=doc.category,
+                importance=doc.importance,
+                matches=self._words.matches(doc.text),
+            )
+            for score, doc in shown.docs
+        ]
+
+    def _reranked(self, best: list[Scored], models: LocalModels) -> list[Scored]:
+        logits = models.rerank(self._query, [doc.embedded[:RERANKED_CHARACTERS] for _, doc in best])
+        if logits is None:
+            return best
+        # Scores only rise, so that these stay ahead of the docs that were not reranked.
+        gains = (RERANKER * (logits - logits.min())).tolist()
+        raised = [(score + gain, doc) for (score, doc), gain in zip(best, gains, strict=True)]
+        return sorted(raised, key=lambda scored: -scored[0])
+
+    def _linked(self, best: list[Scored], linked: Callable[[str], Iterable[str]]) -> Iterator[Scored]:
+        for score, doc in best[:3]:
+            if doc.origin == "memory" and (ids := [id for id in linked(doc.id) if self._allowed(id)]):
+                neighbours = self._snapshot.docs(self._scope(labels(f"id:{id}" for id in ids)), 3)
+                yield from ((LINK_SHARE * score, neighbour) for neighbour in neighbours)
