@@ -113,7 +113,7 @@ def commits_with(root: Path, texts: Sequence[str]) -> list[str]:
     needles = [form.encode(errors="replace") for form in spellings if form.strip()]
     if not needles or not locate(root):
         return []
-    log = ("log", "--format=%x00%h%n%w(0,1,1)%B", "--patch", "--unified=0", "--text", "--no-renames")
+    log = ("log", "--format=#%h%n%w(0,1,1)%B", "--patch", "--unified=0", "--text", "--no-renames")
     plain = ("--no-color", "--no-ext-diff", "--no-textconv", "--no-show-signature", "--no-notes")
     found: dict[str, None] = {}
     finished = True
@@ -124,7 +124,7 @@ def commits_with(root: Path, texts: Sequence[str]) -> list[str]:
         with running(root, *log, *plain, *scope, timeout=SEARCH_SECONDS) as process:
             id = ""
             for line in process.stdout or ():
-                if line.startswith(b"\0"):
+                if line.startswith(b"#"):
                     id = line[1:].strip().decode()
                 elif line.startswith((b"+", b" ")) and id not in found:
                     bare = line.replace(b"\\", b"")

@@ -71,9 +71,13 @@ def keeps(rewrite: str, original: str) -> bool:
 
 
 def could_repeat(later: str, earlier: str) -> bool:
-    """False where calling it a repeat would lose a new number or name."""
+    """False where calling it a repeat would lose a new number or name, or a reversal."""
     first, _, rest = later.partition(" ")
-    return _numbers(later) <= _numbers(earlier) and _names_known(rest if first.istitle() else later, earlier)
+    return (
+        _numbers(later) <= _numbers(earlier)
+        and _names_known(rest if first.istitle() else later, earlier)
+        and _negated(later) == _negated(earlier)
+    )
 
 
 def _plain(text: str) -> str:
