@@ -5,6 +5,7 @@ import re
 from curator_tui.agents.hooks import Events, Json
 from curator_tui.agents.hooks.options import Options
 
+# Stricter than the transcript readers' rule, whose module is too slow to import for a prompt.
 _SHARED_KEY = r"(?i)(?:^|:)(?:group|channel|room|cron|subagent|hook|acp)[:-]|@g\.us"
 
 

@@ -10,14 +10,6 @@ from curator_tui.sources.redact import redact
 
 READ_CHARS = 200_000
 CUT = "\n[cut]"
-# Private blocks, comments, and what OpenClaw's dreaming promoted without review.
-_WITHHELD = re.compile(
-    r"<private>.*?(?:</private>|\Z)"
-    r"|^## (?:Promoted From Short-Term Memory|Consolidated Memory) \([^\n]*\n"
-    r"|<!-- openclaw-memory-promotion:[^\n]*\s*[^\n]*\n?"
-    r"|<!--.*?(?:-->|\Z)",
-    re.DOTALL | re.IGNORECASE | re.MULTILINE,
-)
 
 
 def files(workspace: str, options: Options) -> list[str]:
@@ -28,8 +20,11 @@ def files(workspace: str, options: Options) -> list[str]:
 def build(workspace: str, options: Options, limit: int) -> str:
     """The briefing and the checklist come first; the memory files share the room that is left."""
     checklist = "".join(f"\n- {item}" for item in options.checklist)
-    first = [_read(workspace, paths.BRIEFING), checklist and redact(f"## Checklist{checklist}")]
-    texts = {name: _read(workspace, name) for name in options.memory_files if name != paths.BRIEFING}
+    first = [
+        redact(_read(workspace, paths.BRIEFING)).strip(),
+        checklist and redact(f"## Checklist{checklist}"),
+    ]
+    texts = {name: _memory_file(workspace, name) for name in options.memory_files if name != paths.BRIEFING}
     rest = [f"## {name}\n{text}" for name, text in texts.items() if text]
     first = _fit([section for section in first if section], limit - len(tagged("")))
     rest = _fit(rest, limit - len(tagged("")) - sum(len(section) + 2 for section in first))
@@ -43,7 +38,21 @@ def _read(workspace: str, name: str) -> str:
     if not path.startswith(root) or not os.path.isfile(path) or not os.access(path, os.R_OK):
         return ""
     with open(path, encoding="utf-8-sig", errors="replace") as file:
-        return redact(_WITHHELD.sub("", file.read(READ_CHARS))).strip()
+        return file.read(READ_CHARS)
+
+
+def _memory_file(workspace: str, name: str) -> str:
+    """Without private blocks, comments, quoted orders and what dreaming wrote."""
+    from curator_tui.sources import markdown, masking
+
+    text = _read(workspace, name)
+    unreviewed = [passage for passage in markdown.parse(text, name) if passage.noise in ("promoted", "order")]
+    withheld = {number for passage in unreviewed for number in range(passage.start, passage.end + 1)}
+    lines = redact(masking.without_comments(masking.without_dreams(masking.without_private(text)))).split(
+        "\n"
+    )
+    kept = "\n".join(line for number, line in enumerate(lines, 1) if number not in withheld)
+    return re.sub(r"\n{3,}", "\n\n", kept).strip()
 
 
 def _fit(sections: list[str], room: int) -> list[str]:

@@ -1,0 +1,63 @@
+"""At the end of a turn: what the session did, for the service's after-action note."""
+
+import json
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable
+
+from curator_tui.agents.hooks import Json
+from curator_tui.client.wire import Connection
+from curator_tui.sources.transcripts import Transcript, claude_code, pi, strip_machine_text
+from curator_tui.sources.transcripts.conversation import Conversation, Record
+from curator_tui.text import one_line, shorten
+
+# This runs after every turn, so it reads only the end of a long session.
+TAIL_BYTES = 2 << 20
+MAX_TOOLS, MAX_FAILURES = 10, 4
+
+
+def from_transcript(workspace: str, session: str, file: str, reply: str) -> None:
+    """Claude Code's transcript may lag behind the hook, which is why it also hands over the reply."""
+    lines = []
+    if os.path.isfile(file):
+        with open(file, "rb") as stream:
+            stream.seek(max(os.path.getsize(file) - TAIL_BYTES, 0))
+            lines = stream.readlines()
+    _save(workspace, session, _follow(lines, claude_code.take), reply)
+
+
+def from_messages(workspace: str, session: str, messages: list[Json], error: str) -> None:
+    lines = (json.dumps({"type": "message", "message": message}).encode() for message in messages)
+    _save(workspace, session, _follow(lines, pi.take), error=error)
+
+
+def _follow(lines: Iterable[bytes], take: Callable[[Json, Conversation], None]) -> Conversation:
+    conversation = Conversation(Transcript("", ""), "", None)
+    conversation.follow((Record(at, at, line) for at, line in enumerate(lines, 1)), take)
+    return conversation
+
+
+def _save(workspace: str, session: str, conversation: Conversation, reply: str = "", error: str = "") -> None:
+    # A heartbeat, a group's message, or a turn that the owner asked not to record.
+    if conversation.cursor.muted or conversation.cursor.shared:
+        return
+    reading = conversation.reading()
+    said = [passage for passage in reading.passages if passage.speaker == "agent"]
+    last = "\n".join(passage.text for passage in said if passage.start == said[-1].start)
+    if not (summary := strip_machine_text(reply) or last):
+        return
+    calls = reading.calls
+    tools = [tool for tool, _ in Counter(call.tool for call in calls).most_common(MAX_TOOLS)]
+    failures = {call.command or call.tool: call.error for call in calls if call.error}
+    worked = {call.command or call.tool: not call.error for call in calls}
+    outcomes = [
+        f"`{shorten(one_line(command), 80)}` failed{', then worked' if worked[command] else ''}: "
+        + shorten(one_line(failure), 120)
+        for command, failure in list(failures.items())[-MAX_FAILURES:]
+    ]
+    if calls:
+        outcomes.append(f"{sum(not call.error for call in calls)} of {len(calls)} tool calls worked")
+    if error:
+        outcomes.append(f"The turn ended in an error: {one_line(error)}")
+    note = {"session": session or "unnamed", "summary": summary, "tools": tools, "outcomes": outcomes}
+    Connection(workspace).call("after_action", note)
