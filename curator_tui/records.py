@@ -101,9 +101,25 @@ class Memory(Statement, kw_only=True, frozen=True):
     path: str | None = None
     start: int | None = None
     end: int | None = None
+    heading: str = ""
     context: str = ""
+    """What an entry needs in front of it to be understood; approved ones need nothing."""
     valid_to: str = ""
     superseded_by: str = ""
+
+    @property
+    def is_held(self) -> bool:
+        """It stands in a memory file."""
+        return self.status in ("active", "archived")
+
+    @property
+    def is_summary(self) -> bool:
+        return self.source == "curator"
+
+    @property
+    def is_injectable(self) -> bool:
+        """It may be put in front of an agent unasked."""
+        return self.status == "active" and not self.promoted and not self.is_summary
 
 
 class Link(Struct, frozen=True):
@@ -228,6 +244,8 @@ class FileChange(Struct, frozen=True):
     """Digests of the file; "" when there is no file."""
     unterminated: bool = False
     """The file's last line had no ending."""
+    moved_to: str = ""
+    """Set, in place of edits, when the file is renamed."""
 
 
 class Records(Struct, frozen=True):

@@ -33,6 +33,9 @@ class Period(NamedTuple):
     named: str
     """Those words, if a note might have them too: "in March", but not "last week"."""
 
+    def days(self, and_after: int) -> tuple[str, str]:
+        return self.first.isoformat(), (self.last + timedelta(and_after)).isoformat()
+
 
 def _number(word: str) -> int:
     if word.isdigit():

@@ -6,19 +6,18 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from msgspec.structs import replace
 
 from curator_tui.search.doc import Doc
-from curator_tui.search.snapshot import Scope, Snapshot, label, labels
+from curator_tui.search.scope import Scope
+from curator_tui.search.snapshot import label, labels
 from curator_tui.text import fingerprint, words
 
 Scored = tuple[float, Doc]
 Allowed = Callable[[str], bool]
-SELF_CONTAINED = (
-    5  # a line with fewer words, such as "Port: 8123", means something else under another heading
-)
+SELF_CONTAINED = 25  # bytes; a shorter line, such as "Port: 8123", means something else under another heading
 SAME_SHARE = 0.7
 
 
 def _saying(doc: Doc) -> Hashable:
-    if doc.origin == "note" and len(words(doc.text)) < SELF_CONTAINED:
+    if doc.origin == "note" and len(doc.text.encode(errors="replace")) < SELF_CONTAINED:
         return fingerprint(doc.text), re.sub(r"[\W\d]", "", doc.context)
     return fingerprint(doc.text)
 
@@ -34,6 +33,8 @@ def distinct(docs: Iterable[Scored], allowed: Allowed) -> Iterator[Scored]:
 
 def _restates(memory: Doc, line: Doc) -> bool:
     """The memory is the line, perhaps with its subject put in front."""
+    if not len(memory.text) / 3 < len(line.text) < len(memory.text) + 20:
+        return False
     said, known = words(line.text), words(memory.text)
     return f" {' '.join(said)} " in f" {' '.join(known)} " and len(said) >= SAME_SHARE * len(known) - 2
 
@@ -41,16 +42,16 @@ def _restates(memory: Doc, line: Doc) -> bool:
 class Shown:
     """Collects the docs to show, best first. A line yields to the memory or card that was made from it."""
 
-    def __init__(self, snapshot: Snapshot, scope: Scope, allowed: Allowed) -> None:
-        self._snapshot, self._scope, self._allowed = snapshot, scope, allowed
+    def __init__(self, scope: Scope, allowed: Allowed) -> None:
+        self._snapshot, self._scope, self._allowed = scope.snapshot, scope, allowed
         self.docs: list[Scored] = []
         self._taken: set[Hashable] = set()
 
     def offer(self, score: float, doc: Doc) -> None:
-        if doc.origin == "note" and self._outdated(doc):
-            return
         shown = self._standing_for(doc) if doc.origin == "note" else doc
-        marks = {doc.id, shown.id, _saying(doc), _saying(shown)}
+        if not shown:
+            return
+        marks = {doc.id, shown.id, *map(_saying, {doc, shown})}
         if shown.origin == "pending":
             marks |= {(shown.path, line) for line in shown.lines}
         if not self._taken.isdisjoint(marks):
@@ -64,18 +65,16 @@ class Shown:
                 return
         self.docs.append((score, shown))
 
-    def _outdated(self, line: Doc) -> bool:
-        """The line says what only a superseded memory says."""
-        twins = label(f"says:{fingerprint(line.text)}")
-        snapshot = self._snapshot
-        if self._scope.filters.as_of or not snapshot.rows(twins.and_must_match(label("superseded")), 1):
-            return False
-        return not snapshot.rows(twins.and_must_not_match(label("superseded")), 1)
-
-    def _standing_for(self, line: Doc) -> Doc:
-        names = [f"says:{fingerprint(line.text)}", *(f"cites:{line.path}:{n}" for n in line.lines[:50])]
-        twins = [doc for doc in self._snapshot.docs(self._scope(labels(names)), 8) if self._allowed(doc.id)]
-        if not twins:
+    def _standing_for(self, line: Doc) -> Doc | None:
+        """None for a line that says what only a superseded memory says."""
+        snapshot, says = self._snapshot, f"says:{fingerprint(line.text)}"
+        names = list(filter(snapshot.may_have, (says, *(f"cites:{line.path}:{n}" for n in line.lines[:50]))))
+        if says in names and not self._scope.filters.as_of:
+            sayers = snapshot.docs(label(says), 8)
+            if sayers and all(doc.valid_to for doc in sayers):
+                return None
+        twins = snapshot.docs(self._scope(labels(names)), 8) if names else []
+        if not (twins := [doc for doc in twins if self._allowed(doc.id)]):
             return line
         twin = min(twins, key=lambda doc: doc.origin != "memory")
         if twin.origin == "memory":

@@ -13,7 +13,8 @@ from curator_tui.search.doc import Doc, digest
 from curator_tui.search.keywords import KeywordIndex
 from curator_tui.search.meaning import Meaning
 from curator_tui.search.recall import Recall
-from curator_tui.search.snapshot import Scope, label, labels
+from curator_tui.search.scope import Scope
+from curator_tui.search.snapshot import label, labels
 from curator_tui.search.vectors import unit
 from curator_tui.settings import SearchSettings
 from curator_tui.views import Filters, Hit
@@ -78,8 +79,8 @@ class SearchIndex:
         `linked` gives a memory's neighbours in the graph, and `allowed` has the last word on each id.
         `injectable_only` is for what an agent is handed unasked: such memories only, and clearly related.
         """
-        scope = Scope(filters, branch, ("injectable",) if injectable_only else ())
-        recall = Recall(self._keywords.snapshot, scope, query, top_k, depth, today, allowed)
+        scope = Scope(self._keywords.snapshot, filters, branch, ("injectable",) if injectable_only else ())
+        recall = Recall(scope, query, top_k, depth, today, allowed)
         try:
             found = recall.candidates(self._meaning.probe if depth != "keywords" else None)
         except CuratorError as error:

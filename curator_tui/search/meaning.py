@@ -11,13 +11,13 @@ from curator_tui.inference.contract import Vectors
 from curator_tui.inference.embeddings import RemoteEncoder
 from curator_tui.inference.local import LocalModels
 from curator_tui.inference.local.catalog import ENCODERS
-from curator_tui.search.snapshot import Integers, Scope, Snapshot
+from curator_tui.search.scope import Scope
+from curator_tui.search.snapshot import Integers, Snapshot
 from curator_tui.search.space import Space
 from curator_tui.search.vectors import VectorFile, unit
 from curator_tui.settings import SearchSettings
 
 REST_SECONDS = 30  # after a back end fails, no search waits for it again for so long
-MOST_GATHERED = 20_000  # a scope with more docs is searched by filtering the nearest of all
 
 
 class Probe:
@@ -27,9 +27,9 @@ class Probe:
         self._table, self._centre, self._pinecone = space.file.table, space.centre(), space.pinecone
         self._direction = self._centre.direction(vector)
 
-    def nearest(self, snapshot: Snapshot, scope: Scope, count: int) -> Integers:
+    def nearest(self, scope: Scope, count: int) -> Integers:
         """Digests, the nearest first. They may lie outside the scope, or belong to no doc at all."""
-        within = snapshot.digests(scope, MOST_GATHERED) if scope.narrow else None
+        within = scope.digests()
         count *= 4 if scope.narrow and within is None else 1
         if self._pinecone and within is None:
             return self._pinecone.nearest(self._direction, count)

@@ -1,11 +1,12 @@
 """The candidates for a query, with everything that ranking asks about them, as columns."""
 
 import numpy as np
-from tantivy import DocAddress, Query
+from tantivy import DocAddress, Occur, Query
 
 from curator_tui.search.meaning import Probe
 from curator_tui.search.query import Words
-from curator_tui.search.snapshot import Integers, Scope, Snapshot, among
+from curator_tui.search.scope import Scope
+from curator_tui.search.snapshot import Integers, Snapshot, among
 
 LEADERS = 20  # of each list; their neighbouring lines become candidates too
 MOST_COPIES = 3
@@ -33,18 +34,21 @@ def _by_words(snapshot: Snapshot, query: Query, count: int) -> Integers:
     return keys[:count]
 
 
-def _by_meaning(snapshot: Snapshot, scope: Scope, probe: Probe, count: int) -> Integers:
-    nearest = probe.nearest(snapshot, scope, count)
+def _by_meaning(scope: Scope, probe: Probe, count: int) -> Integers:
+    snapshot, nearest = scope.snapshot, probe.nearest(scope, count)
     places = {digest: place for place, digest in enumerate(nearest.tolist())}
     rows = snapshot.rows(scope(among("digest", nearest)), max(count, MOST_ROWS))
-    return _varied(snapshot, rows, [-places[digest] for digest in snapshot.column("digest", rows).tolist()])
+    merit = [-places[digest] for digest in snapshot.column("digest", rows).tolist()]
+    return _varied(snapshot, rows, merit)[:count]
 
 
-def gather(snapshot: Snapshot, scope: Scope, words: Words, probe: Probe | None, count: int) -> Integers:
+def gather(scope: Scope, words: Words, probe: Probe | None, count: int) -> Integers:
     """Keys of the best by words and by meaning, and of the lines beside them."""
-    lists = [_by_words(snapshot, scope(words.query), count)]
+    if not all(map(scope.snapshot.may_have, scope.labels)):
+        return np.empty(0, np.int64)
+    lists = [_by_words(scope.snapshot, scope(words.finding), count)]
     if probe:
-        lists.append(_by_meaning(snapshot, scope, probe, count)[:count])
+        lists.append(_by_meaning(scope, probe, count))
     leaders = np.concatenate([keys[:LEADERS] for keys in lists])
     return np.concatenate([*lists, leaders - 1, leaders + 1])
 
@@ -52,28 +56,23 @@ def gather(snapshot: Snapshot, scope: Scope, words: Words, probe: Probe | None, 
 class Pool:
     """In the order of their keys, so that the lines of a note stand together."""
 
-    def __init__(
-        self, snapshot: Snapshot, scope: Scope, words: Words, probe: Probe | None, keys: Integers
-    ) -> None:
-        chosen = among("key", np.unique(keys))
-        rows = snapshot.rows(scope(chosen), len(keys) + 1)
-        self.rows = [rows[place] for place in np.argsort(snapshot.column("key", rows))]
-        self.key, self.first, self.day, self.size, self.asks, self.note, self.importance = (
-            snapshot.column(field, self.rows)
-            for field in ("key", "first", "day", "size", "asks", "note", "importance")
-        )
-        self.memory = snapshot.column("memory", self.rows)
-        self.bm25 = self._scores(snapshot, words.query, chosen)
-        self.marks = self._scores(snapshot, words.marking, chosen).astype(np.int64)
-        digests = snapshot.column("digest", self.rows)
-        self.closeness = probe.closeness(digests) if probe else np.full(len(rows), np.nan)
+    def __init__(self, scope: Scope, words: Words, probe: Probe | None, keys: Integers) -> None:
+        snapshot, limit = scope.snapshot, len(keys) + 1
+        chosen = scope(Query.const_score_query(among("key", keys), 0.0))
 
-    def _scores(self, snapshot: Snapshot, query: Query, chosen: Query) -> np.ndarray:
-        found = snapshot.scored(
-            query.and_must_match(Query.const_score_query(chosen, 0.0)), 2 * len(self.key) + 400
+        def scored(query: Query) -> tuple[list[DocAddress], np.ndarray]:
+            found = snapshot.scored(Query.boolean_query([(Occur.Must, chosen), (Occur.Should, query)]), limit)
+            order = np.argsort(snapshot.column("key", [row for _, row in found])).tolist()
+            return [found[place][1] for place in order], np.array([found[place][0] for place in order])
+
+        self.rows, self.bm25 = scored(words.scoring)
+        self.marks = scored(words.marking)[1].astype(np.int64)
+        self.key, self.first, self.day, self.size, self.asks, self.note, self.memory, self.importance = (
+            snapshot.column(field, self.rows)
+            for field in ("key", "first", "day", "size", "asks", "note", "memory", "importance")
         )
-        scores = dict(zip(snapshot.column("key", [row for _, row in found]).tolist(), found, strict=True))
-        return np.array([scores[key][0] if key in scores else 0.0 for key in self.key.tolist()])
+        digests = snapshot.column("digest", self.rows)
+        self.closeness = probe.closeness(digests) if probe else np.full(len(digests), np.nan)
 
     def beside(self, values: np.ndarray, step: int) -> np.ndarray:
         """For each line, the value of the line `step` further on; 0 if that is no candidate."""

@@ -12,7 +12,7 @@ from tantivy import Query, Searcher
 from curator_tui.search.lexicon import IRREGULAR, PLAIN_FORM, STOP_WORDS
 from curator_tui.search.snapshot import SCHEMA, Integers, any_of, phrase
 from curator_tui.search.tokens import ANALYZER, CJK_RUN, indexed, stems, tokens
-from curator_tui.text import fold, has_cjk
+from curator_tui.text import CJK, fold, has_cjk
 
 MOST_TERMS = 22  # their marks must fit a 32-bit float
 MOST_CORRECTED = 12  # a longer query has words enough without its typos
@@ -22,6 +22,7 @@ CONTEXT_WEIGHT = 0.5
 TYPO_WEIGHT = 0.7
 COMPLETION_WEIGHT = 0.8
 CHARACTER_WEIGHT = 0.3
+_SPELLED = re.compile(rf"[^\W_{CJK}]+")
 _COMPOUND = re.compile(r"\w+(?:[-_./:@\\]+\w+)+|\w+_\w+", re.ASCII)
 
 
@@ -30,7 +31,7 @@ class Term(Struct, frozen=True):
     forms: dict[str, float]
     """Indexed words that stand for it, with how far each does."""
     rarity: float
-    query: Query
+    choices: list[Query]
 
 
 def _rarity(searcher: Searcher, docs: int) -> float:
@@ -92,13 +93,13 @@ def _term(searcher: Searcher, word: str, unfinished: bool, correct: bool, paired
         if count
     ]
     present = {form: forms[form] for (_, form), count in counts.items() if count}
-    return Term(word, present, rarity, Query.disjunction_max_query(choices, 0.3))
+    return Term(word, present, rarity, choices)
 
 
 class Words:
     """The query never meets a parser, so no character in it has a meaning of its own.
 
-    `query` scores by BM25. `marking` scores a doc with a bit for each term that it has: its marks.
+    `scoring` is BM25, and `finding` a quicker form of it that counts each form of a word. `marking` scores a doc with a bit for each term that it has: its marks.
     """
 
     def __init__(self, searcher: Searcher, text: str, typing: bool = False, optional: str = "") -> None:
@@ -124,9 +125,12 @@ class Words:
         # The parts of a path, version or identifier count again when they stand together.
         compounds = [tokens(compound) for compound in _COMPOUND.findall(text)[:MOST_TERMS]]
         phrases = [phrase(parts) for parts in (*compounds, extra) if parts]
-        self.query = any_of([*(term.query for term in terms), *phrases])
-        leads = Query.term_set_query(SCHEMA, "lead", [form for form in self.forms if form not in STOP_WORDS])
-        bits = [Query.const_score_query(term.query, 2 << place) for place, term in enumerate(terms)]
+        best_forms = [Query.disjunction_max_query(term.choices, 0.3) for term in terms]
+        self.scoring = any_of([*best_forms, *phrases])
+        self.finding = any_of([*(choice for term in terms for choice in term.choices), *phrases])
+        names = tokens(" ".join(word for word in text.split() if not word.islower()))
+        leads = Query.term_set_query(SCHEMA, "lead", [name for name in names if name not in STOP_WORDS])
+        bits = [Query.const_score_query(query, 2 << place) for place, query in enumerate(best_forms)]
         self.marking = any_of([*bits, Query.const_score_query(leads, 1)])
 
     def worth(self, marks: Integers) -> NDArray[np.float64]:
@@ -142,12 +146,14 @@ class Words:
 
     def matches(self, text: str) -> tuple[str, ...]:
         """The pieces of `text` that the query's words stand for."""
+        present = self.forms.intersection(ANALYZER.analyze(indexed(text)))
         found = [
             word
-            for word in dict.fromkeys(re.findall(r"[^\W_]+", CJK_RUN.sub(" ", text)))
-            if not self.forms.isdisjoint(ANALYZER.analyze(indexed(word)))
+            for word in dict.fromkeys(_SPELLED.findall(text) if present else ())
+            if word.lower() in present
+            or (not (word.isascii() and word[1:].islower()) and present & {*ANALYZER.analyze(indexed(word))})
         ]
-        for run in CJK_RUN.findall(text):
+        for run in CJK_RUN.findall(text) if self._lit else ():
             folded = fold(run)
             for form in self._lit:
                 if (place := folded.find(form)) >= 0:

@@ -15,13 +15,13 @@ from curator_tui.search.snapshot import as_date
 
 Scores = NDArray[np.float64]
 
-WORD = 2.0  # for a word that only this line has
+WORD = 1.5  # for a word that only this line has
 ALL_WORDS = 2.0
 WORD_NEARBY = 0.5  # share of a word's worth when only the next or previous line has it
 NEIGHBOUR = 0.1
 ANSWER = 0.3  # share of a question's score for the line after it
-SAME_NOTE = 0.3
-LABEL = 1.5  # the query names the line's label or speaker: "Port: 8123", "Odile: …"
+SAME_NOTE = 0.4
+LABEL = 2.0  # the query names the line's label or speaker: "Port: 8123", "Odile: …"
 SUBSTANCE = 1.0  # for each e-fold of length, since both keywords and vectors favour fragments
 FULL_SIZE = 250
 MEMORY = 1.0

@@ -6,18 +6,18 @@ from datetime import date
 from itertools import chain, islice
 
 import numpy as np
-from msgspec.structs import replace
 from tantivy import Query
 
 from curator_tui.api import Depth
 from curator_tui.inference.local import LocalModels
-from curator_tui.search.dates import period
+from curator_tui.search.dates import Period, period
 from curator_tui.search.hits import Allowed, Scored, Shown, distinct
 from curator_tui.search.meaning import Probe
 from curator_tui.search.pool import Pool, gather
 from curator_tui.search.query import Words
 from curator_tui.search.ranking import Ranking
-from curator_tui.search.snapshot import Scope, Snapshot, labels
+from curator_tui.search.scope import Scope
+from curator_tui.search.snapshot import labels
 from curator_tui.text import printable
 from curator_tui.views import Hit
 
@@ -39,7 +39,6 @@ SURFACED_RULES = 2
 class Recall:
     def __init__(
         self,
-        snapshot: Snapshot,
         scope: Scope,
         query: str,
         top_k: int,
@@ -47,9 +46,10 @@ class Recall:
         today: str,
         allowed: Allowed | None,
     ) -> None:
-        self._snapshot, self._scope, self._top_k = snapshot, scope, top_k
+        snapshot = self._snapshot = scope.snapshot
+        self._scope, self._top_k = scope, top_k
         self._allowed = allowed or (lambda id: True)
-        self._strict = "injectable" in scope.required
+        self._strict = "injectable" in scope.labels
         self._query = printable(query[:LONGEST_QUERY])
         self._period = period(self._query, date.fromisoformat(today), snapshot.newest_note)
         rest, named = (self._period.rest, self._period.named) if self._period else (self._query, "")
@@ -62,14 +62,13 @@ class Recall:
         if self._top_k < 1 or (words.vague and self._strict):
             return iter(())
         if words.vague and self._period:
-            return self._of_the_period()
+            return self._of_the_period(self._period)
         probe = probing(self._query) if probing and not words.vague else None
-        rule_scope = Scope(scope.filters, scope.branch, (*scope.required, "important rule"))
-        rules = gather(snapshot, rule_scope, words, probe, SIDE_POOL)
-        keys = [gather(snapshot, scope, words, probe, POOL + self._top_k), rules]
+        rules = gather(scope.labelled("important rule"), words, probe, SIDE_POOL)
+        keys = [gather(scope, words, probe, POOL + self._top_k), rules]
         if self._period:
-            keys.append(gather(snapshot, self._period_scope(7), words, probe, SIDE_POOL + self._top_k))
-        pool = Pool(snapshot, scope, words, probe, np.concatenate(keys))
+            keys.append(gather(scope.dated(*self._period.days(7)), words, probe, SIDE_POOL + self._top_k))
+        pool = Pool(scope, words, probe, np.concatenate(keys))
         if not pool.rows:
             return iter(())
         ranking = Ranking(pool, words, self._period)
@@ -77,7 +76,7 @@ class Recall:
             ranking.scores,
             ranking.evidence + CLEARLY * (ranking.timely == 1) * (not self._strict),
         )
-        docs = snapshot.count(scope(Query.all_query())) if scope.narrow else snapshot.searcher.num_docs
+        docs = snapshot.searcher.num_docs if (listed := scope.digests()) is None else len(listed)
         related = RELATED + RELATED_PER_TENFOLD * math.log10(max(docs / 10, 1))
         is_rule = np.isin(pool.key, rules) & (evidence >= related + CLEARLY / 3)
         if self._strict:
@@ -96,22 +95,14 @@ class Recall:
         self._rules = list(islice(read(order[is_rule[order]]), SURFACED_RULES))
         return read(order[kept[order]])
 
-    def _period_scope(self, days_after: int) -> Scope:
-        assert self._period
-        filters = self._scope.filters
-        since = max(filters.since, self._period.first.isoformat())
-        until = date.fromordinal(self._period.last.toordinal() + days_after).isoformat()
-        dated = replace(filters, since=since, until=min(filters.until or until, until))
-        return Scope(dated, self._scope.branch, self._scope.required)
-
-    def _of_the_period(self) -> Iterator[Scored]:
+    def _of_the_period(self, period: Period) -> Iterator[Scored]:
         """For a query such as "what happened last week": its most important docs, then its newest."""
-        snapshot, query = self._snapshot, self._period_scope(0)(Query.all_query())
+        snapshot, query = self._snapshot, self._scope.dated(*period.days(0))(Query.all_query())
         count = POOL + self._top_k
         rows = snapshot.highest(query, "importance", count) + snapshot.highest(query, "day", count)
         docs = [doc for row in rows if (doc := snapshot.doc(row))]
         docs.sort(key=lambda doc: (doc.origin == "memory", doc.importance, doc.date), reverse=True)
-        docs += snapshot.docs(self._scope(self._words.query), count)
+        docs += snapshot.docs(self._scope(self._words.finding), count)
         return distinct(((1.0, doc) for doc in docs), self._allowed)
 
     def hits(
@@ -131,7 +122,7 @@ class Recall:
             best += [
                 (max(score, third + 1e-6) if len(best) > 1 else score, doc) for score, doc in self._rules
             ]
-        shown = Shown(self._snapshot, self._scope, self._allowed)
+        shown = Shown(self._scope, self._allowed)
         for score, doc in chain(sorted(best, key=lambda scored: -scored[0]), found):
             if len(shown.docs) >= self._top_k:
                 break

@@ -1,6 +1,6 @@
 """Reading the keyword index as it stood at one commit."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from datetime import date
 from typing import Any, cast
 
@@ -10,9 +10,6 @@ from numpy.typing import NDArray
 from tantivy import DocAddress, FieldType, Occur, Query, Schema, SchemaBuilder, Searcher
 
 from curator_tui.search.doc import Doc
-from curator_tui.search.tokens import tokens
-from curator_tui.text import fold
-from curator_tui.views import Filters
 
 Integers = NDArray[np.int64]
 PAGE = 50_000
@@ -84,44 +81,14 @@ def phrase(words: Sequence[str]) -> Query:
     return Query.term_query(SCHEMA, "text", words[0]) if words else Query.empty_query()
 
 
-class Scope:
-    """Which docs a search may return."""
-
-    def __init__(self, filters: Filters, branch: str = "", required: tuple[str, ...] = ()) -> None:
-        self.filters, self.branch, self.required = filters, branch, required
-        wanted = [label(name) for name in required]
-        if filters.origin:
-            wanted.append(label(f"origin:{filters.origin}"))
-        if filters.category:
-            wanted.append(label(f"category:{filters.category}"))
-        if filters.tag:
-            wanted.append(label(f"tag:{fold(filters.tag).lstrip('#')}"))
-        if filters.entity:
-            # Notes carry no entities, so naming one counts too.
-            wanted.append(any_of([label(f"entity:{fold(filters.entity)}"), phrase(tokens(filters.entity))]))
-        if filters.importance:
-            wanted.append(between("importance", filters.importance, None))
-        if filters.since or filters.until:
-            wanted.append(between("day", day_number(filters.since) or 1, day_number(filters.until) or None))
-        superseded = label("superseded")
-        if filters.as_of:
-            wanted.append(between("day", None, day_number(filters.as_of)))
-            superseded = between("valid_to", None, day_number(filters.as_of))
-        elsewhere = label("scoped").and_must_not_match(label(f"branch:{branch}"))
-        self.narrow = bool(wanted)
-        self._clauses = [(Occur.Must, Query.const_score_query(query, 0.0)) for query in wanted]
-        self._clauses += [(Occur.MustNot, superseded), (Occur.MustNot, elsewhere)]
-
-    def __call__(self, query: Query, *also: Query) -> Query:
-        """`query` within the scope and within each of `also`, scored as by itself."""
-        unscored = [(Occur.Must, Query.const_score_query(other, 0.0)) for other in also]
-        return Query.boolean_query([(Occur.Must, query), *unscored, *self._clauses])
-
-
 class Snapshot:
     def __init__(self, searcher: Searcher) -> None:
         self.searcher = searcher
-        self._digests: dict[tuple[Filters, str, tuple[str, ...]], Integers | None] = {}
+        self._digests: dict[Hashable, Integers | None] = {}
+
+    def may_have(self, name: str) -> bool:
+        """Whether some row has a label; a deleted one still counts. It is far quicker than a search."""
+        return self.searcher.doc_freq("label", name) > 0
 
     def scored(self, query: Query, limit: int) -> list[tuple[float, DocAddress]]:
         return self.searcher.search(query, max(limit, 1), count=False).hits
@@ -153,13 +120,11 @@ class Snapshot:
         rows = self.rows(query, limit)
         return [doc for place in np.argsort(self.column("key", rows)) if (doc := self.doc(rows[place]))]
 
-    def digests(self, scope: Scope, most: int) -> Integers | None:
-        """Of the docs in a scope; None if they are more than `most`."""
-        name = scope.filters, scope.branch, scope.required
+    def digests(self, name: Hashable, query: Query, most: int) -> Integers | None:
+        """Of the docs that a query finds, remembered under `name`; None if they are more than `most`."""
         if name not in self._digests:
-            query = scope(Query.all_query())
-            few = self.count(query) <= most
-            self._digests[name] = np.unique(self.column("digest", self.rows(query))) if few else None
+            count = self.count(query)
+            self._digests[name] = self.column("digest", self.rows(query, count)) if count <= most else None
         return self._digests[name]
 
     def all_digests(self) -> Integers:

@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import repeat
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ from curator_tui.search.snapshot import Integers
 Quantised = NDArray[np.int8]
 HEADER = 8  # the number of dimensions
 CHUNK = 20_000
+SHORTLIST_ABOVE = 5000
 
 
 @contextmanager
@@ -51,20 +53,26 @@ class Table:
 
     def find(self, digests: Integers) -> Integers:
         """The place of each; -1 for one that is missing."""
-        places = np.array([self.places.get(digest, -1) for digest in digests.tolist()], np.int64)
+        places = np.fromiter(map(self.places.get, digests.tolist(), repeat(-1)), np.int64, len(digests))
         return np.where(places < len(self.digests), places, -1)
 
     def nearest(self, query: Vectors, count: int, among: Integers | None = None) -> Integers:
-        """Digests. The scan is exact: a graph would be slow to build and would keep forgotten vectors."""
+        """Digests. The search is exact: a graph would be slow to build and would keep forgotten vectors."""
+        import numkong
         from usearch.index import MetricKind, search
 
-        places = self.find(among) if among is not None else None
-        chosen = slice(None) if places is None else places[places >= 0]
-        digests = self.digests[chosen]
+        digests, vectors, wanted = self.digests, self.vectors, quantise(query)
+        if among is not None:
+            places = self.find(among)
+            digests, vectors = digests[places[places >= 0]], vectors[places[places >= 0]]
+        if len(digests) > max(SHORTLIST_ABOVE, count):
+            # usearch spends more on each row's bookkeeping than on its distance, so its kernels go first.
+            distances = np.asarray(numkong.cdist(wanted[None], vectors, metric="angular"))[0]
+            places = np.argpartition(distances, count)[:count]
+            digests, vectors = digests[places], vectors[places]
         if not len(digests):
             return digests
-        count = min(count, len(digests))
-        found = search(self.vectors[chosen], quantise(query), count, MetricKind.Cos, exact=True, threads=1)
+        found = search(vectors, wanted, min(count, len(digests)), MetricKind.Cos, exact=True, threads=1)
         nearest: Integers = digests[found.keys]
         return nearest
 

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from curator_tui.sources.machine_text import (
     blank_machine_text,
-    is_group_message,
+    is_from_others,
     is_shared_session,
     is_wake_up,
 )
@@ -49,8 +49,8 @@ def stretches(text: str) -> Iterator[Stretch]:
         said = "\n".join(lines)
         kept = blank_machine_text(said)
         if speaker != "agent":
-            woken, off_record = is_wake_up(said) or not kept.strip(), is_off_record(kept)
-            speaker = "other" if is_group_message(said) else speaker
+            woken, off_record = is_wake_up(said), is_off_record(kept)
+            speaker = "other" if is_from_others(said) else speaker
         yield Stretch(first, (blank(said) if off_record else kept).split("\n"), speaker, woken)
 
 

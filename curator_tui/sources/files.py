@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from curator_tui import paths
 from curator_tui.errors import CuratorError
+from curator_tui.text import printable
 
 MAX_BYTES = 16 * 2**20
 
@@ -80,5 +81,8 @@ def read_text(file: Path) -> str:
     return data.decode("utf-8-sig", errors="replace")
 
 
-def unix_lines(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+def plain(text: str) -> str:
+    """With Unix line ends, and without terminal escapes or control characters."""
+    if text.replace("\n", "").replace("\t", "").isprintable():
+        return text
+    return printable(text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))

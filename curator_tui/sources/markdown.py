@@ -8,9 +8,8 @@ from curator_tui.records import Passage
 from curator_tui.sources import masking, noise
 from curator_tui.sources.blocks import Outline
 from curator_tui.sources.dialogue import Stretch, stretches
-from curator_tui.sources.files import unix_lines
+from curator_tui.sources.files import plain
 from curator_tui.sources.redact import redact
-from curator_tui.text import printable
 
 _ODD_BULLET = re.compile(r"^([ \t]*)[•●◦▪‣·–][ \t]+")
 _ESCAPED_BREAK = re.compile(r"\\n(?:\\n|- |#{1,6} )")
@@ -20,7 +19,7 @@ _FENCE = re.compile(r" {0,3}(`{3,}(?!.*`)|~{3,})")
 
 def parse(text: str, path: str, date: str = "") -> list[Passage]:
     """Every passage in file order, repeats included. Raises CuratorError past the nesting limit."""
-    text = redact(printable(unix_lines(text.removeprefix("\ufeff"))))
+    text = redact(plain(text))
     text = masking.without_private(text)
     outline = Outline(path, date, text.split("\n"))
     promoted = _promoted_lines(outline.source) if "openclaw-memory-promotion" in text else set()

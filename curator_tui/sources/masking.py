@@ -3,25 +3,33 @@
 import re
 from collections.abc import Callable
 
+from curator_tui.sources.prefilter import Prefilter
 from curator_tui.text import OWN_TAG
 
 _CODE_SPAN = r"`[^`\n]{1,200}`"
 _TAG = re.compile(rf"{_CODE_SPAN}|<(/?)(private|{OWN_TAG})(?:\s[^<>\n]{{0,200}})?>", re.IGNORECASE)
+_OWN_OPENER = re.compile(f"<+(?={OWN_TAG})", re.IGNORECASE)
 _COMMENT = re.compile(rf"{_CODE_SPAN}|(<!--)")
 _FRONT_MATTER = re.compile(
     r"\s{0,20}---[ \t]*\n[\w-]+:.*\n(?:.*\n){0,200}?(?:---|\.\.\.)[ \t]*$", re.MULTILINE
 )
 _DREAM_MARK = re.compile(r"<!--\s*openclaw:dreaming:\w+:(start|end)\s*-->")
 _DREAM_START = re.compile(
-    r"^#{1,3} (?:Light|REM|Deep) Sleep[ \t]*\n(?=\s{0,20}(?:<!--\s*openclaw:dreaming|- Candidate:|### Reflections))"
+    r"^#{1,3} (?:Light|REM|Deep) Sleep[ \t]*\n(?=\s{0,20}(?:<!--\s*openclaw:dreaming|- Candidate:"
+    r"|### Reflections))"
     r"|<!--\s*openclaw:dreaming:\w+:start\s*-->|^- Candidate: (?=.*\n\s{1,8}- confidence:)",
     re.MULTILINE,
 )
 _AFTER_DREAM = re.compile(r"^#{1,6} (?!Reflections|Possible Lasting Truths)", re.MULTILINE)
-_BRIEFING = re.compile(r"^(#{1,4}) (?:Daily )?Briefing\b.*$", re.MULTILINE)
-_BRIEFING_SECTION = re.compile(
-    r"#{2,5} (?:Persona|Owner|Critical rules|Rules|Active|Recent decisions|Open todos)", re.I
+_BRIEFING = re.compile(
+    r"^[> ]*(?:#{1,4} Briefing[\s>]{1,12})?\*?Written by Curator on \d{4}-\d\d-\d\d"
+    r"|^[> ]*#{1,4} Briefing[\s>]{1,12}#{2,5} (?:Persona|Owner|Critical rules)$",
+    re.MULTILINE,
 )
+_BRIEFING_HEADING = re.compile(
+    r"#{1,5} (?:Briefing|Persona|Owner|Critical rules|Active projects|Recent decisions|Open todos)\s*$"
+)
+_BRIEFING_END = re.compile(r"\d+ cards? waits? for the owner's review.*|^(?=[^-#>*\s])", re.MULTILINE)
 _HEADING = re.compile(r"^#{1,6} .*", re.MULTILINE)
 
 _DO_NOT = r"(?:do not|don['’]?t|never|please not?)"
@@ -37,8 +45,13 @@ _OFF_RECORD = re.compile(
     r"|\boff[ -]the[ -]record(?=\s?(?:$|[^\w\s]))|\bkeep this out of (?:\w+ ){0,2}(?:memory|notes)"
     r"|(?:不要|不用|别|別|请勿|請勿|勿)(?:记|記)(?:录|錄|住|下来|下來|下)?"
     r"(?:(?:这|這|此|以下)(?:个|個|条|條|段|件事|些|句|内容|內容)?)?了?(?=$|[\s，。！：；、）)】,.!:*])"
-    r"|(?:这|這|此|以下)[^，。\n]{0,6}(?:不要|别|別|请勿|請勿)(?:写|寫|记|記|存)[进進入到](?:记忆|記憶|笔记|筆記)",
+    r"|(?:这|這|此|以下)[^，。\n]{0,6}(?:不要|别|別|请勿|請勿)(?:写|寫|记|記|存)[进進入到](?:记忆|記憶|笔记"
+    r"|筆記)",
     re.IGNORECASE | re.MULTILINE,
+)
+_may_be_off_record = Prefilter(
+    any=rf"(?i){_DO_NOT} (?:record|remember|save|store|log|memori|write|note)|off.the.record|keep this out"
+    r"|(?:不要|不用|别|別|勿)[记記写寫存]"
 )
 
 
@@ -56,7 +69,7 @@ def _blank_spans(text: str, next_span: Callable[[int], tuple[int, int] | None]) 
 
 def is_off_record(text: str) -> bool:
     """Whether the text asks not to be recorded."""
-    return bool(_OFF_RECORD.search(text))
+    return bool(_may_be_off_record(text) and _OFF_RECORD.search(text))
 
 
 def is_only_off_record(text: str) -> bool:
@@ -71,7 +84,7 @@ def without_private(text: str) -> str:
     """Without `<private>` blocks and what we handed to the agent ourselves."""
     if "<" in text:
         text = _without_tags(text)
-    return _without_briefings(text) if "Briefing" in text else text
+    return _without_briefings(text) if "Briefing" in text or "by Curator" in text else text
 
 
 def _without_tags(text: str) -> str:
@@ -87,31 +100,30 @@ def _without_tags(text: str) -> str:
             pieces += [text[done:opened], blank(text[opened : tag.end()])]
             done = tag.end()
     if depth:
-        # An open `<private>` hides the rest. Our own block was cut short, and ends where other sections begin.
-        end = len(text) if name == "private" else _briefing_end(text, opened)
-        pieces += [text[done:opened], blank(text[opened:end])]
-        return "".join(pieces) + (text[end:] if name == "private" else _without_open_private(text[end:]))
+        pieces += [text[done:opened]]
+        if name == "private":
+            return "".join(pieces) + blank(text[opened:])
+        # Our own block was cut short, or its tag is only being talked about.
+        end = _next_section(text, opened) if text[opened - 1 : opened] in ("", "\n") else opened
+        return "".join(pieces) + blank(text[opened:end]) + _without_tags(_OWN_OPENER.sub("", text[end:]))
     return "".join(pieces) + text[done:]
 
 
-def _without_open_private(text: str) -> str:
-    return _without_tags(re.sub(f"(?i)<{OWN_TAG}", "", text))
-
-
-def _briefing_end(text: str, start: int) -> int:
-    for heading in _HEADING.finditer(text, start + 1):
-        if not _BRIEFING_SECTION.match(heading[0]) and not _BRIEFING.match(heading[0]):
-            return heading.start()
-    return len(text)
+def _next_section(text: str, start: int) -> int:
+    """Where the first heading stands that is not one of the briefing's."""
+    others = (
+        heading for heading in _HEADING.finditer(text, start) if not _BRIEFING_HEADING.match(heading[0])
+    )
+    return next((heading.start() for heading in others), len(text))
 
 
 def _without_briefings(text: str) -> str:
     def next_span(at: int) -> tuple[int, int] | None:
-        for title in _BRIEFING.finditer(text, at):
-            section = _HEADING.search(text, title.end(), title.end() + 400)
-            if section and _BRIEFING_SECTION.match(section[0]):
-                return title.start(), _briefing_end(text, title.end())
-        return None
+        if not (title := _BRIEFING.search(text, at)):
+            return None
+        last = _BRIEFING_END.search(text, title.end(), title.end() + 4000)
+        end = last.end() if last else title.end() + 2000
+        return title.start(), title.end() + _next_section(text[title.end() : end], 0)
 
     return _blank_spans(text, next_span)
 

@@ -24,7 +24,13 @@ def wording(card: Card, choice: Choice | None = None) -> str:
     """The text that editing starts from."""
     if choice and choice.text is not None:
         return choice.text
+    if card.cleanup:
+        return card.cleanup.replacement
     return card.skill.body if card.skill else card.text
+
+
+def editable(card: Card) -> bool:
+    return card.cleanup.action == "update" if card.cleanup else card.kind != "link"
 
 
 def headline(card: Card) -> str:
@@ -70,7 +76,7 @@ def _occasions(pattern: Pattern) -> Iterator[Line]:
 
 
 def _claim(card: Card, choice: Choice) -> Iterator[Line]:
-    text = card.text if card.skill else wording(card, choice)
+    text = card.text if card.skill or card.cleanup else wording(card, choice)
     if card.old:
         yield from _side("was", "error", Span(card.old.text), card.old.date, card.old.evidence)
         yield from _side("now", "bold success", Span(text, "bold"), card.date, card.evidence)

@@ -195,6 +195,12 @@ def test_a_blocked_passage_does_not_hold_up_the_others(server):
             "Restart the router in calls",
         ),
         ("restart the router at night", "Restart the router at night", "Do not restart the router at night"),
+        ("retry after 5m", "Retry after 5 minutes", "Retry after 5h"),
+        (
+            "never prune volumes, no copy of volumes",
+            "Never prune volumes",
+            "Prune volumes, no copy of volumes",
+        ),
         ("use pnpm, not yarn", "Use pnpm instead of yarn", "Use yarn, not pnpm"),
         ("Disk isn't full. Tea is at four", "Tea is at four", "Tea is not at four"),
         ("以后周报不要用表格", "周报不要使用表格", "以后周报用表格"),

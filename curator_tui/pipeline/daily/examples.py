@@ -30,6 +30,9 @@ The server rebooted by itself
 Found a duplicate entry and removed it by hand
 The item was out of stock, so the order was cancelled
 A storm knocked out the signal
+Lights went out for a moment and the clocks reset
+A user wrote in asking for a feature that we do not have
+Somebody rang to ask for a change of date
 She woke up with a headache and stayed home
 机器又卡住了，重启之后才好
 客人反映送来的东西有问题，已经道歉并处理

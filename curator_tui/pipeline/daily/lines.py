@@ -1,5 +1,6 @@
 """The lines of a window that could tell of an incident, measured against each other."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,31 +14,31 @@ from curator_tui.pipeline.daily.terms import terms
 from curator_tui.pipeline.facts.lexicon import cues_in, prose
 from curator_tui.pipeline.facts.wording import heading_topics, width
 from curator_tui.records import Passage
-from curator_tui.text import REDACTED
+from curator_tui.text import REDACTED, words
 
 # All pairs are compared, so a busy window keeps the lines that most look like incidents, then the newest.
 MOST_LINES = 1500
 _STANDING = {"always", "must", "forbid", "standing", "rule", "prefer", "decision", "lesson"}
 _USUAL_CROWDING = 0.3
+_LEAST_CROWDING = 0.25
 
 
 class Line:
     def __init__(self, passage: Passage, opens: bool) -> None:
-        text = passage.text[:600]
-        cues = cues_in(prose(text))
         self.passage = passage
         self.sighting = from_passage(passage)
         self.opens = opens
+        text = self.sighting.text[:600]
+        cues, own = cues_in(prose(text)), terms(text)
+        self.terms = own | terms(" ".join(heading_topics(passage)[-1:]))
+        self.lead = terms("".join(words(text[:20])[:1]))
         self.faults = trouble.faults(text)
         self.error = trouble.is_error(text)
-        self.terms = terms(text) | terms(" ".join(heading_topics(passage)[-1:]))
+        self.component = self.terms - trouble.words_of(text) if self.error else self.terms
         mishap, again = trouble.is_mishap(text), trouble.says_again(text)
-        untroubled = not (self.error or mishap or again)
-        self.eligible = (
-            len(terms(text)) >= 2
-            and REDACTED not in text
-            and not (untroubled and cues & {*_STANDING, "routine"})
-        )
+        self.troubled = self.error or mishap or again
+        telling = self.troubled or cues.isdisjoint({*_STANDING, "routine"})
+        self.eligible = telling and len(own) >= 2 and REDACTED not in text
         self.cues = (
             0.35 * self.error
             + 0.3 * mishap
@@ -65,15 +66,23 @@ class Lines:
         self.lines = lines = sorted(newest_first, key=lambda line: -line.cues)[:MOST_LINES]
         self.incident = np.array([line.cues for line in lines], np.float32)
         self.crowding = np.full(len(lines), _USUAL_CROWDING, np.float32)
-        self.alike = words = by_words([line.terms | line.faults for line in lines])
+        self.alike = self.worded = by_words([line.terms | line.faults for line in lines])
         if models.encoder and len(lines) > 1:
-            meanings = Meanings(
-                [embedded_text(line.passage.context, line.passage.text) for line in lines], models
-            )
+            texts = [embedded_text(line.passage.context, line.passage.text) for line in lines]
+            meanings = Meanings(texts, models)
             self.incident += 0.3 * meanings.incident()
-            self.crowding = np.maximum(meanings.crowding(), _USUAL_CROWDING - 0.05)
-            self.alike = np.maximum(meanings.alike(), words)
-        self.affinity = self.alike + 0.4 * words - (self.crowding[:, None] + self.crowding[None, :]) / 2
+            self.crowding = np.maximum(meanings.crowding(), _LEAST_CROWDING)
+            self.alike = np.maximum(meanings.alike(), self.worded)
+        same_fault = by_words([line.faults if line.error else set() for line in lines]) > 0
+        same_part = by_words([line.component if line.error else set() for line in lines]) > 0
+        self.same_failure = same_fault & same_part
+        self.alike = np.maximum(
+            self.alike + np.float32(0.1) * same_fault, np.float32(0.5) * self.same_failure
+        )
+        self.affinity = self.alike + 0.3 * self.worded - (self.crowding[:, None] + self.crowding[None, :]) / 2
+        leads = Counter(term for line in lines for term in line.lead)
+        self.actors = {term for term, count in leads.items() if count >= 4}
+        """Words that start many lines: mostly people's names."""
         self._days = np.unique([line.passage.date for line in lines], return_inverse=True)[1]
         self._minutes = np.array([line.sighting.minute for line in lines], float)
 

@@ -39,15 +39,15 @@ def _cues(phrases: str) -> re.Pattern[str]:
 
 _FAULT = re.compile("|".join(rf"(?P<{name}>(?<![a-z])(?:{cue})(?![a-z]))" for name, cue in _FAULTS.items()))
 _FAILED = _cues(
-    r"""fail(?:s|ed|ing|ures?)? error(?:s|ed)? exception traceback broken? (?:is|was|went|still)~down outage
-    aborted bounced stalled froze flak(?:y|ed) went~red 失败 报错 错误 异常 故障 中断 ошибк сбо[йя] упал"""
+    r"""fail(?:s|ed|ing|ures?)? error(?:s|ed)? exception traceback broken? (?:is|was|went|still)~down(?!~to|~by|~from|~\d) outage not~found invalid
+    aborted bounced stalled froze flak(?:y|ed|es?) went~red 失败 报错 错误 异常 故障 中断 ошибк сбо[йя] упал"""
 )
 _MISHAP = _cues(
     r"""could~not couldn't cannot can't unable would~not wouldn't won't did~not didn't missed missing lost
     late delay(?:s|ed)? cancel\w* wrong stuck dropped damaged cracked leak\w* complain\w* refund\w* forgot\w*
-    nobody no-show ran~out had~to locked~out rolled~back revert\w* re(?:booked|arranged|scheduled|directed|sent|ran|run)
-    re-ran retried restarted reset by~mistake accidentally overdue chased ❌ ⚠ 🔴
-    [不没][了上来到开出动通] 不能 无法 [碎裂坏破漏丢错卡] 断了 投诉 退[款货] 补[发寄] 重[发寄启试新] 取消 延[误迟期] 迟到 耽误 忘了 催"""
+    nobody no-show blocked gave~up gives~up will~not never~(?:came|arrived|showed|turned) false~alarm paged ran~out had~to locked~out rolled~back revert\w* re(?:booked|arranged|scheduled|directed|sent|ran|run)
+    re-ran retried restarted reset by~mistake accidentally overdue chased ❌ warn(?:ing)? (?:power|mains)~(?:cut|dip|failure) blackout escaped fined penalty stopped~working
+    [不没][了上来到开出动通] 不能 无法 [碎裂坏破漏丢错卡] 断了 投诉 退[款货] 补[发寄] 重[发寄启试新] 取消 延[误迟期] 迟到 耽误 忘了 催 停电 告警 晚了"""
 )
 _AGAIN = _cues(
     r"again another still (?:second|third|fourth|fifth)~\w+ keeps? as~before 又 再次 还是 仍然? 照样 第[二三四五]次 снова опять"

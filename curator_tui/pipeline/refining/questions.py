@@ -31,6 +31,7 @@ class Question(Struct, frozen=True):
     passages: tuple[Passage, ...] = ()
     earlier: str = ""
     limit: int = 0
+    """Characters."""
     card: str = ""
     """For a pair, which stays the same question when its card is reworded."""
 

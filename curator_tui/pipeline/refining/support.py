@@ -8,24 +8,13 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
+from curator_tui.pipeline.relating.quantities import kind, quantities, same
 from curator_tui.search.query import STOP_WORDS
 from curator_tui.search.tokens import stems
 from curator_tui.text import CJK, fold, has_cjk
 
 LEAST_SHARED = 2 / 3
 _TOKEN = re.compile(rf"[{CJK}]|[^\W{CJK}]+(?:'[a-z]+)?|❌")
-_NUMBER = re.compile(r"\d{1,3}(?:,\d{3})+(?!\d)|\d+(?:[.:]\d+)*")
-_SPELLED = {
-    word: str(value)
-    for names in (
-        "zero _ two three four five six seven eight nine ten eleven twelve",
-        "零 _ 二 三 四 五 六 七 八 九 十",
-        "_ once twice",
-        "_ _ 两",
-    )
-    for value, word in enumerate(names.split())
-    if word != "_"
-}
 _CAPITALISED = re.compile(rf"(?<![^\W{CJK}])[^\W{CJK}]*[A-ZÀ-ÞА-Я][^\W{CJK}]*")
 _LITERAL = re.compile(r"`([^`]+)`|([\w~-]*[a-z][\w-]*(?:[./@_][\w-]{2,})+)", re.ASCII)
 _CLAUSE_END = re.compile(
@@ -33,8 +22,8 @@ _CLAUSE_END = re.compile(
 )
 _NEGATION = re.compile(
     r"\b(?:no longer|no|not|never|none|nothing|nobody|neither|nor|cannot|dont|without|instead of|rather than"
-    r"|avoid\w*|stop(?:s|ped)?|reject\w*|forbid\w*|prohibit\w*|ruled out|decided against|dislike\w*|hates?"
-    r"|не|нет|нельзя|никогда|без)\b|\b\w+n't\b|❌"
+    r"|avoid\w*|stop(?:s|ped)?(?= \w+ing)|reject\w*|forbid\w*|prohibit\w*|ruled out|decided against"
+    r"|dislike\w*|hates?|не|нет|нельзя|никогда|без)\b|\b\w+n't\b|❌"
     r"|不(?![同错仅过断少然])[要能得再可用许准会是]?|没有?|无法|勿|禁止|严禁|避免|未(?!来)|(?<![特分区级类识性告个])别|否决|放弃"
 )
 # What it takes to turn a jotted line into a sentence, and says nothing new.
@@ -53,9 +42,10 @@ def supported(claim: str, source: str, under: str = "", dates: Sequence[str] = (
         claim = claim.replace(date, " ") if date and date not in source else claim
     known = f"{under}\n{source}"
     return (
-        _numbers(claim) <= _numbers(known)
+        _numbers_known(claim, known)
         and _names_known(claim, known)
         and _words_known(claim, known)
+        and _negations(claim) <= _negations(known)
         and _same_polarity(claim, source, under)
     )
 
@@ -64,7 +54,7 @@ def keeps(rewrite: str, original: str) -> bool:
     """Whether a rewrite still has the original's numbers, its negation and half of its words."""
     wanted = set(_content(original))
     return (
-        _numbers(original) <= _numbers(rewrite)
+        _numbers_known(original, rewrite)
         and _negated(rewrite) == _negated(original)
         and 2 * len(wanted & set(_content(rewrite))) >= len(wanted)
     )
@@ -74,7 +64,7 @@ def could_repeat(later: str, earlier: str) -> bool:
     """False where calling it a repeat would lose a new number or name, or a reversal."""
     first, _, rest = later.partition(" ")
     return (
-        _numbers(later) <= _numbers(earlier)
+        _numbers_known(later, earlier)
         and _names_known(rest if first.istitle() else later, earlier)
         and _negated(later) == _negated(earlier)
     )
@@ -89,33 +79,37 @@ def _stem(word: str) -> str:
     return "".join(stems([word]))
 
 
+@lru_cache(maxsize=256)
 def _tokens(text: str) -> list[str]:
-    return [token.removesuffix("'s") for token in _TOKEN.findall(_plain(text))]
+    """Without numbers, times and days, which are compared by their value."""
+    return [token.removesuffix("'s") for token in _TOKEN.findall(quantities(_plain(text))[1])]
 
 
 def _telling(token: str) -> bool:
-    return token not in _GLUE and token not in _SPELLED and not token[0].isdigit() and "'" not in token
+    return token not in _GLUE and not token[0].isdigit() and "'" not in token
 
 
 def _content(text: str) -> list[str]:
     return [_stem(token) for token in _tokens(_NEGATION.sub(" ", _plain(text))) if _telling(token)]
 
 
-def _numbers(text: str) -> set[str]:
-    written = {number.replace(",", "").lstrip("0") or "0" for number in _NUMBER.findall(_plain(text))}
-    return written | {_SPELLED[token] for token in _tokens(text) if token in _SPELLED}
+def _numbers_known(claim: str, known: str) -> bool:
+    held, _ = quantities(_plain(known))
+    said, _ = quantities(_plain(claim))
+    return all(any(kind(value) == kind(other) and same(value, other) for other in held) for value in said)
 
 
 def _names_known(claim: str, known: str) -> bool:
-    plain, words = _plain(known), set(_content(known))
-    return set(_content(" ".join(_CAPITALISED.findall(claim)))) <= words and all(
+    plain = _plain(known)
+    names = set(_content(" ".join(_CAPITALISED.findall(claim)))) & set(_content(claim))
+    return names <= set(_content(known)) and all(
         (code or path) in plain for code, path in _LITERAL.findall(_plain(claim))
     )
 
 
 def _words_known(claim: str, known: str) -> bool:
     words, said = set(_content(known)), _content(claim)
-    if not said or sum(word in words for word in said) < LEAST_SHARED * len(said):
+    if sum(word in words for word in said) < LEAST_SHARED * len(said):
         return False
     # Chinese has no capitals: two new characters in a row may be a name.
     if any(has_cjk(a) and has_cjk(b) and not {a, b} & words for a, b in pairwise(said)):
@@ -134,8 +128,12 @@ def _triples(text: str) -> Iterator[tuple[str, str, str]]:
                 yield row[place], row[place + 1], row[place + 2]
 
 
+def _negations(text: str) -> int:
+    return len(_NEGATION.findall(_plain(text)))
+
+
 def _negated(text: str) -> bool:
-    return bool(_NEGATION.search(_plain(text)))
+    return _negations(text) > 0
 
 
 def _polarity(text: str) -> tuple[set[str], list[list[str]]]:
@@ -162,10 +160,27 @@ def _same_polarity(claim: str, source: str, under: str) -> bool:
     claim_affirms, claim_denies = _polarity(claim)
     source_affirms, source_denies = _polarity(source)
     source_denied = {word for scope in source_denies + _polarity(lead_in)[1] for word in scope}
-    claim_denied = {word for scope in claim_denies for word in scope}
+    claim_denied = {word for scope in claim_denies for word in scope[:3]}
     invented = any(not source_denied.intersection(scope[:3]) for scope in claim_denies)
     lost = any(
         not claim_denied.intersection(scope) and (claim_affirms - source_affirms).intersection(scope[:3])
         for scope in source_denies
     )
-    return not (invented or lost)
+    return not (invented or lost or _flipped(claim, source))
+
+
+def _flipped(claim: str, source: str) -> bool:
+    """Whether two words are neighbours in both texts, with a negation between them in only one."""
+    said, known = _neighbours(claim), _neighbours(source)
+    return any((first, second, not negated) in known for first, second, negated in said - known)
+
+
+def _neighbours(text: str) -> set[tuple[str, str, bool]]:
+    found = set()
+    for clause in _CLAUSE_END.split(_plain(text)):
+        last = ""
+        for place, part in enumerate(_NEGATION.split(clause)):
+            for at, token in enumerate(_TOKEN.findall(part)):
+                found.add((last, token, place > 0 and at == 0))
+                last = token
+    return found

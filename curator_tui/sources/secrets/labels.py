@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from curator_tui.sources.secrets.cues import KEY, LOGIN, PASSWORD
 from curator_tui.sources.secrets.looks import (
     WORD,
     Look,
@@ -15,20 +16,6 @@ from curator_tui.sources.secrets.looks import (
 )
 from curator_tui.text import CJK, has_cjk
 
-# These three also go into the prefilter, so they keep to the syntax that RE2 knows.
-PASSWORD = (
-    r"pass ?(?:word|phrase|code)s?|passw(?:or)?[dt]|\b(?:pwd?|p/w|pass|psk|pin(?: code| number)?)\b"
-    r"|_(?:pwd?|pass|psk|pin)\b|\b(?:pg|ssh|db)pass\b|(?:wi-?fi|wpa2?|wlan|network|recovery) key"
-    r"|(?:door|gate|alarm|access|entry|unlock|lock|lock ?box|safe|keypad|garage|recovery|backup) "
-    r"(?:codes?|combination)\b|(?:seed|recovery|secret) phrase"
-    r"|密[码碼]|口令|暗[号號]|助[记記][词詞]|授[权權][码碼]|парол[ьяеи]|contraseña|mot de passe|kennwort|\bsenha"
-    r"|wachtwoord|パスワード|비밀번호"
-)
-KEY = r"secret|token|key|credential|cookie|\bauth\b|_auth\b|密[钥鑰]|秘钥|金鑰|私[钥鑰]|令牌|[凭憑][证證据據]|токен|ключ"
-LOGIN = (
-    r"\blog(?:s|ged|ging)?[ -]?(?:in|on)(?:s|to)?\b|\bsign(?:s|ed|ing)?[ -]?in(?:to)?\b|\bcred(?:ential)?s?\b"
-    r"|\baccounts?\b|\buser ?name|\bwi-?fi\b|\bssid\b|\bwlan\b|\bunlock|[账帐帳賬][号號户戶]|登[录錄入陆]|用[户戶]名|логин"
-)
 _FLAGS = re.IGNORECASE | re.ASCII
 PASSWORD_CUE = re.compile(PASSWORD.replace("парол", "[пП]арол"), _FLAGS)
 KEY_CUE = re.compile(KEY.replace("токен|ключ", "[тТ]окен|[кК]люч"), _FLAGS)
@@ -39,7 +26,8 @@ _QUALIFIER = (
 )
 _ASSIGNS = re.compile(rf"{_QUALIFIER}[*_`\"'\\\]]{{0,4}}\s{{0,20}}(?:[:=]=?>?|：|＝)(?:\*\*|__)?[ \t\u3000]*")
 _STATES = re.compile(
-    r"(?:\b(?:is|was|are|be|now|still|remains|becomes?|reads|as|being|ist|es|est|теперь)\b|'s|[:=：＝→—–]|->|\s-\s"
+    r"(?:\b(?:is|was|are|be|now|still|remains|becomes?|reads|as|being|ist|es|est|теперь)\b|'s|[:=：＝→—–]"
+    r"|->|\s-\s"
     r"|[是为為成]|\b(?P<to>to|from|with|на)\b)(?:\s{1,3}(?:now|just|still|simply))?[\s*]{0,6}",
     re.IGNORECASE,
 )
@@ -69,7 +57,8 @@ _DIGITS = re.compile(
 )
 _JOINED_WORDS = re.compile(r"[A-Za-z]+(?:[-_.][A-Za-z]+){2,}|(?:[A-Za-z][a-z]+)(?:[A-Z][a-z]+){2,}")
 _NAMED_KEY = re.compile(
-    r"(?:secret|token|credential|(?:api|access|secret|private|license|licence|auth|app|master|signing|encryption)"
+    r"(?:secret|token|credential|(?:api|access|secret|private|license|licence|auth|app|master|signing"
+    r"|encryption)"
     r"[ _-]?key|(?-i:[A-Z0-9]_(?:KEY|AUTH))|[钥鑰牌]|токен)$",
     re.IGNORECASE,
 )

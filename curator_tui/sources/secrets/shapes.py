@@ -30,13 +30,6 @@ _RULES = [
         ("</", "password", r"(?i:<(?:password|secret|token|apikey)>)([^<]{1,2000})</"),
     )
 ]  # fmt: skip
-# For the prefilter: every line that a rule above, or a pair below, could match.
-HINT = (
-    r"://[^\s/]*:[^\s/]+@|[?&](?:sig|signature|code|auth)=|bearer |authorization|--[a-z-]*(?:pass|pwd)|curl "
-    r"|(?:mysql|mariadb|7z|mongo|mosquitto|zip|sqlcmd|ipmitool|redis-cli).* -[pa]|sudo -S|requirepass|identified by"
-    r"|(?:\s[/|]\s|／)[\s`*\"']*(?:[!-~]*[0-9!#$%&@][!-~]{5}|[!-~]{5}[!-~]*[0-9!#$%&@]|[!-~]{2,}[0-9][!-~]{2})"
-    r"|(?:admin|root|guest|\buser|@[\w.-]+\.[a-z]+)[`*\"']*\s?[/:：,|]"
-)
 _ACCOUNT = rf"(?:{EMAIL}|\b(?:\w{{0,12}}admin\w{{0,8}}|root|guest|user)|\b1\d{{10}})"
 _KNOWN_ACCOUNT = re.compile(rf"{_ACCOUNT}[`*\"']{{0,2}}\s?$", re.IGNORECASE | re.ASCII)
 _SLASH = re.compile(r"(?<=\S)(?:\s{1,3}/\s{1,3}|\s?／\s?)[`*\"']{0,2}")

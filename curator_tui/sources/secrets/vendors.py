@@ -8,18 +8,12 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from curator_tui import paths
+from curator_tui.sources.secrets.cues import PREFIXED
 from curator_tui.sources.secrets.looks import UUID, Secret
 
 if TYPE_CHECKING:
     from kingfisher_sdk import Scanner
 
-# Kingfisher checks lengths, checksums and entropy, so it lets a key through that was cut short in pasting.
-PREFIXED = (
-    r"(?:sk|rk)[-_](?:live|test|proj|ant|or)[-_][\w-]{8,}|sk-[\w-]{16,}|gh[pousr]_\w{16,}|github_pat_\w{16,}"
-    r"|glpat-[\w-]{12,}|xox[a-z]-[\w-]{10,}|(?:AKIA|ASIA)[A-Z0-9]{12,}|AIza[\w-]{16,}|ya29\.[\w.-]{16,}"
-    r"|(?:hf|npm|gsk|ntn|whsec|pcsk)_[A-Za-z0-9]{20,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*"
-    r"|(?:bot)?\d{8,10}:[\w-]{30,}"
-)
 _PREFIXED = re.compile(rf"(?<![A-Za-z0-9_-])(?:{PREFIXED})", re.ASCII)
 _WEBHOOK = re.compile(r"(?:hooks\.slack\.com/services|/api/webhooks|/bot/v2/hook)/([\w/-]{16,})", re.ASCII)
 _LONG_RUN = re.compile(r"[A-Za-z0-9]{16,}")

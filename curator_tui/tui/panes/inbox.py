@@ -34,7 +34,7 @@ class InboxPane(ReviewPane[Card]):
         self.shell.then(self.shell.backend.in_order(job, "inbox"), self.loaded)
 
     def loaded(self, found: list[Card]) -> None:
-        """Rows down to the cursor stay put. Beneath come the cards that came back, then the service's order."""
+        """Rows down to the cursor stay put. Then come cards that came back, then the service's order."""
         fresh = {card.id: card for card in found}
         before = [card.id for card in self.items or ()]
         above = before.index(card.id) if (card := self.rows.current) else 0
@@ -98,7 +98,7 @@ class InboxPane(ReviewPane[Card]):
         hints = [("accept", "accept"), ("reject", "reject")]
         if card.old:
             hints = [("accept", "take new"), ("reject", "keep old"), ("both", "both true")]
-        hints += [("edit", "edit")] * (card.kind not in ("link", "cleanup"))
+        hints += [("edit", "edit")] * cards.editable(card)
         hints += [("later", "later"), *others]
         hints += [("destination", "destination")] * (card.kind == "fact")
         hints += [("links", "links")] * bool(card.links and card.kind != "link")

@@ -44,6 +44,7 @@ class MemoryPane(Pane[Entry]):
         self.filters = Filters()
         self.trail: list[Node] = []
         self.node: Node | None = None
+        self.answered = ""
         self.looked_up = ""
         self.limit = FIRST_PAGE
         self.drafts: dict[str, str] = {}
@@ -61,6 +62,7 @@ class MemoryPane(Pane[Entry]):
 
         def answered(items: Sequence[Entry]) -> None:
             if view() == asked:
+                self.answered = self.phrase
                 done(items)
 
         asked = view()
@@ -138,9 +140,10 @@ class MemoryPane(Pane[Entry]):
         if self.trail:
             return " › ".join(shorten(node.text, 18) for node in self.trail[-3:])
         number = len(self.rows.items)
-        more = "+" * (number == (HITS if self.phrase else self.limit))
-        noun = ("hit", "hits") if self.phrase else ("memory", "memories")
-        label = "Newest first" if more and not self.phrase else f"{number:,}{more} {noun[number != 1]}"
+        if self.answered:
+            label = f"{'Best ' * (number == HITS)}{parts.count(number, 'hit')} for “{self.answered}”"
+        else:
+            label = "Newest first" if number == self.limit else parts.count(number, "memory", "memories")
         return parts.dotted(label, filters.describe(self.filters))
 
     def _node(self, item: Entry) -> Node | None:

@@ -139,16 +139,22 @@ class ReviewPane(Pane[Card | T]):
 
     async def accept(self, chosen: list[Card], both: bool = False) -> None:
         def go() -> None:
-            groups: dict[Choice, list[Card]] = {}
+            # One verdict takes one choice, and a permanent one stands alone.
+            groups: dict[tuple[Choice, str], list[Card]] = {}
             for card in chosen:
-                groups.setdefault(replace(self.choice(card), both=both), []).append(card)
-            for choice, group in groups.items():
+                alone = card.id if card in permanent else ""
+                groups.setdefault((replace(self.choice(card), both=both), alone), []).append(card)
+            for (choice, _), group in groups.items():
                 self.send(group, partial(_accept, choice), "Kept both" if both else "Accepted")
 
         # Only a clean-up can be permanent, so no other card ever waits for its preview.
-        unseen = [card.id for card in chosen if card.kind == "cleanup"]
-        if unseen:
+        tidying = (card.id for card in chosen if card.kind == "cleanup")
+        if unseen := [id for id in tidying if id not in self.previews or self.previews[id].problem]:
             self.previews |= await self.shell.fetch(lambda api: {id: api.preview(id) for id in unseen})
+        for card in chosen:
+            # A preview that failed does not say whether the card is permanent.
+            if card.kind == "cleanup" and (problem := self.previews[card.id].problem):
+                raise CuratorError(problem)
         permanent = [card for card in chosen if self.previews.get(card.id, Preview()).permanent]
         if not permanent:
             return go()
@@ -175,7 +181,7 @@ class ReviewPane(Pane[Card | T]):
             await self.accept([card])
 
         for card in self.at_hand(one=True):
-            if card.kind in ("link", "cleanup"):
+            if not cards.editable(card):
                 return self.shell.explain("This card has no text of its own to edit.")
             text = cards.wording(card, self.choice(card))
             await self.shell.push_screen(Writer("Edit, then accept", text, "accept", partial(saved, card)))

@@ -1,10 +1,11 @@
 """Proposed skills, approved drafts, and the inventory."""
 
+from asyncio import wrap_future
 from collections.abc import Iterable, Iterator
 from functools import partial
-from pathlib import Path
 
 from curator_tui.api import Curator
+from curator_tui.errors import CuratorError
 from curator_tui.records import Card, Skill
 from curator_tui.tui import parts
 from curator_tui.tui.dialogs import Answer, Reader
@@ -81,20 +82,22 @@ class SkillsPane(ReviewPane[Skill]):
         if not (isinstance(draft, Skill) and draft.draft):
             return self.shell.explain("Only an approved draft can be installed.")
 
-        def install(overwrite: bool) -> None:
-            self.shell.decide(lambda api: api.install_skill(draft.name, shared, overwrite), "Installed")
+        def overwrite() -> None:
+            self.shell.decide(lambda api: api.install_skill(draft.name, shared, overwrite=True), "Installed")
 
-        folder = Path.home() / ".agents" if shared else self.shell.backend.workspace
-        target = folder / "skills" / draft.name / "SKILL.md"
-        if not target.exists():
-            return install(False)
-        lines = [
-            say(f"{parts.place(str(target))} is already there."),
-            BLANK,
-            say("Undo brings it back.", "muted"),
-        ]
-        answer = Answer("y", "overwrite", partial(install, True))
-        return await self.shell.push_screen(Reader(f"Overwrite {draft.name}?", lines, answer))
+        try:
+            decision = await wrap_future(
+                self.shell.backend.decide(lambda api: api.install_skill(draft.name, shared))
+            )
+        except CuratorError as refusal:
+            # Only the service knows where a draft goes, so its refusal is what raises the question.
+            if "overwrite" not in str(refusal).lower():
+                raise
+            lines = [say(str(refusal)), BLANK, say("Undo brings the old one back.", "muted")]
+            return await self.shell.push_screen(
+                Reader(f"Overwrite {draft.name}?", lines, Answer("y", "overwrite", overwrite))
+            )
+        return self.shell.succeed("Installed", decision.text)
 
     async def do_share(self) -> None:
         await self.do_install(shared=True)

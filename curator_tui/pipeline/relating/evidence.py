@@ -1,0 +1,62 @@
+"""Where and when statements were made."""
+
+from rapidfuzz import fuzz
+
+from curator_tui.pipeline.relating.neighbours import Stored
+from curator_tui.records import Card, Evidence, Memory, Reference
+from curator_tui.text import normalise
+
+MOST_EVIDENCE = 20
+_SAME_LINE_EDITED = 55
+
+
+def is_told(card: Card) -> bool:
+    """Given to `remember` just now, rather than found in a file."""
+    return card.source in ("owner", "agent")
+
+
+def is_older(first: Stored, second: Stored) -> bool:
+    """By the last time each was said: the date, then the order of lines in one file. No date is oldest."""
+    (day, path, line), (other_day, other_path, other_line) = _last_said(first), _last_said(second)
+    return day < other_day if day != other_day else path == other_path and line < other_line
+
+
+def _last_said(statement: Stored) -> tuple[str, str, int]:
+    said = [(piece.date or statement.date, piece.path, piece.start) for piece in statement.evidence]
+    return max([(statement.date, "", 0), *said])
+
+
+def same_section(first: Stored, second: Stored) -> bool:
+    return any(a.path == b.path and a.heading == b.heading for a in first.evidence for b in second.evidence)
+
+
+def same_lines(first: Stored, second: Stored) -> bool:
+    return any(
+        a.path == b.path and a.start <= b.end and b.start <= a.end
+        for a in first.evidence
+        for b in second.evidence
+    )
+
+
+def is_edit_of(candidate: Card, card: Card) -> bool:
+    """Whether the candidate stands where the card's only source stood, and resembles it."""
+    return (
+        len({piece.path for piece in card.evidence}) == 1
+        and same_lines(candidate, card)
+        and fuzz.token_set_ratio(candidate.text, card.text) >= _SAME_LINE_EDITED
+    )
+
+
+def merged(held: tuple[Evidence, ...], new: tuple[Evidence, ...]) -> tuple[Evidence, ...]:
+    """The card's own source stays first. A line that moved, or was flushed again that day, counts once."""
+    pieces = tuple({(piece.date, normalise(piece.quote)): piece for piece in (*held, *new)}.values())
+    return pieces[:1] + pieces[1:][1 - MOST_EVIDENCE :]
+
+
+def reference(statement: Stored, strength: float = 1.0) -> Reference:
+    evidence = statement.evidence
+    if isinstance(statement, Memory) and statement.path and statement.start:
+        heading = statement.context.rpartition(" › ")[2]
+        end = statement.end or statement.start
+        evidence = (Evidence(statement.path, statement.start, end, statement.text, heading, statement.date),)
+    return Reference(statement.id, statement.text, evidence, statement.date, strength)

@@ -1,0 +1,154 @@
+"""Finds the stored statements nearest to a new one, by meaning and by rare words."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from math import sqrt
+from typing import NamedTuple
+
+import numpy as np
+
+from curator_tui.inference.contract import Encoder, Models, Vectors, embedded_text
+from curator_tui.pipeline.facts import wording
+from curator_tui.pipeline.relating.claims import terms_of
+from curator_tui.records import Card, Memory
+
+Stored = Card | Memory
+_BY_MEANING = 5
+_BY_WORDS = 4
+# A term that more statements hold than this finds nothing in particular.
+_COMMON = 200
+_TERSE = 70
+# Each encoder's usual similarity for unrelated statements of one workspace, and for rewordings.
+_SIMILARITY_RANGE = {"english": (0.80, 0.94), "multilingual": (0.20, 0.85)}
+
+
+def wording_of(statement: Stored) -> str:
+    """The statement on its own. A card already is; a terse entry of a memory file needs its heading."""
+    if isinstance(statement, Card):
+        return statement.text
+    text = wording.plain(statement.text)
+    topic = wording.topic(statement.context.rpartition(" › ")[2])
+    needed = topic and wording.width(text) <= _TERSE and not wording.mentions(text, topic)
+    return wording.prefixed([topic], text) if needed else text
+
+
+def _embedded(statement: Stored) -> str:
+    return embedded_text(statement.context if isinstance(statement, Memory) else "", statement.text)
+
+
+class Neighbour(NamedTuple):
+    statement: Stored
+    similarity: float
+    strength: float
+    """How closely related, from 0 to 1, whichever encoder is in use."""
+
+
+class _Entry(NamedTuple):
+    row: int
+    statement: Stored
+    terms: frozenset[str]
+
+
+class Index:
+    def __init__(self, models: Models) -> None:
+        self.encoder: Encoder | None = models.encoder
+        self.models = models
+        self._entries: dict[str, _Entry] = {}
+        self._ids: list[str] = []
+        self._holders: defaultdict[str, set[str]] = defaultdict(set)
+        self._matrix: Vectors = np.empty((0, 0), np.float32)
+
+    def get(self, id: str) -> Stored | None:
+        entry = self._entries.get(id)
+        return entry.statement if entry else None
+
+    def cards(self) -> dict[str, Card]:
+        return {
+            id: entry.statement for id, entry in self._entries.items() if isinstance(entry.statement, Card)
+        }
+
+    def follow(self, statements: Mapping[str, Stored]) -> None:
+        """Comes to hold exactly these; only new or changed text is embedded."""
+        for id in self._entries.keys() - statements.keys():
+            self.remove(id)
+        changed = []
+        for id, statement in statements.items():
+            entry = self._entries.get(id)
+            if entry is None or _embedded(entry.statement) != _embedded(statement):
+                changed.append(statement)
+            elif entry.statement is not statement:
+                self._entries[id] = entry._replace(statement=statement)
+        for statement, vector in zip(changed, self.embed(changed), strict=True):
+            self.put(statement, vector)
+
+    def embed(self, statements: list[Stored]) -> Vectors:
+        if not self.encoder or not statements:
+            return np.empty((len(statements), 0), np.float32)
+        return self.models.embed([_embedded(statement) for statement in statements])
+
+    def vector(self, id: str) -> Vectors:
+        row: Vectors = self._matrix[self._entries[id].row]
+        return row.copy()
+
+    def put(self, statement: Stored, vector: Vectors) -> None:
+        self.remove(statement.id)
+        row = len(self._ids)
+        if row == len(self._matrix):
+            self._matrix = np.resize(self._matrix, (row + row // 4 + 64, len(vector)))
+        self._matrix[row] = vector
+        self._ids.append(statement.id)
+        self._entries[statement.id] = entry = _Entry(row, statement, _terms(statement))
+        for term in entry.terms:
+            self._holders[term].add(statement.id)
+
+    def remove(self, id: str) -> None:
+        if not (entry := self._entries.pop(id, None)):
+            return
+        for term in entry.terms:
+            self._holders[term].remove(id)
+            if not self._holders[term]:
+                del self._holders[term]
+        last = self._ids.pop()
+        if last != id:
+            self._ids[entry.row] = last
+            self._matrix[entry.row] = self._matrix[len(self._ids)]
+            self._entries[last] = self._entries[last]._replace(row=entry.row)
+
+    def rarity(self, term: str) -> float:
+        holders = len(self._holders.get(term, ()))
+        return 1 / (1 + max(holders - 2, 0) / (6 + len(self._ids) / 25))
+
+    def near(self, statement: Stored, vector: Vectors) -> list[Neighbour]:
+        """The closest first, never the statement itself. An empty vector means by words alone."""
+        terms = _terms(statement)
+        votes: Counter[str] = Counter()
+        for term in sorted(terms):
+            holders = self._holders.get(term, ())
+            if len(holders) <= _COMMON:
+                votes.update(dict.fromkeys(holders, 1 / sqrt(len(holders) or 1)))
+        ranked = sorted(votes, key=lambda id: (-votes[id] / sqrt(len(self._entries[id].terms) + 4), id))
+        ids = ranked[: _BY_WORDS + (statement.id in votes)]
+        similarities = np.zeros(len(self._ids), np.float32)
+        if vector.size and self._ids:
+            similarities = np.einsum("ij,j->i", self._matrix[: len(self._ids)], vector)
+            count = min(_BY_MEANING + (statement.id in self._entries), len(self._ids))
+            ids += [self._ids[row] for row in np.argpartition(-similarities, count - 1)[:count]]
+        found = []
+        for id in dict.fromkeys(ids):
+            if id != statement.id:
+                entry = self._entries[id]
+                similarity = float(similarities[entry.row])
+                found.append(Neighbour(entry.statement, similarity, self._strength(terms, entry, similarity)))
+        return sorted(found, key=lambda neighbour: -neighbour.strength)
+
+    def _strength(self, terms: frozenset[str], entry: _Entry, similarity: float) -> float:
+        shared = sum(map(self.rarity, terms & entry.terms))
+        by_words = min(1, 1.5 * shared / (sqrt(len(terms) * len(entry.terms)) + 1))
+        if not self.encoder:
+            return round(by_words, 2)
+        low, high = _SIMILARITY_RANGE[self.encoder]
+        return round(0.6 * min(max((similarity - low) / (high - low), 0), 1) + 0.4 * by_words, 2)
+
+
+def _terms(statement: Stored) -> frozenset[str]:
+    return frozenset(terms_of(wording_of(statement)))

@@ -1,0 +1,192 @@
+"""The entry point: keeps an index in step with what is stored, and relates statements through it."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import islice
+
+import numpy as np
+
+from curator_tui.inference.contract import Models
+from curator_tui.pipeline.relating import judge
+from curator_tui.pipeline.relating.batch import Batch, Outcome, is_linkable, is_worthy
+from curator_tui.pipeline.relating.evidence import reference
+from curator_tui.pipeline.relating.judge import Verdict
+from curator_tui.pipeline.relating.neighbours import Index, Stored
+from curator_tui.records import Card, Link, Memory
+from curator_tui.text import fingerprint, shorten
+
+_MOST_PASSED = 1000
+_SURVEYED_AT_ONCE = 300
+# A link that costs a verdict of its own must be stronger than one that rides on a card.
+_LINK_CARD_MARGIN = 0.1
+_NO_VECTOR = np.empty(0, np.float32)
+
+
+class Stager:
+    """Not thread-safe. `memories` and `cards` are always snapshots of everything stored."""
+
+    def __init__(self, models: Models) -> None:
+        self._models = models
+        self._index = Index(models)
+        self._stored: set[str] = set()
+        self._passed: dict[str, Card] = {}
+        self._surveyed: dict[str, list[tuple[str, float, Verdict]]] = {}
+
+    def stage(
+        self,
+        candidates: Sequence[Card],
+        memories: Mapping[str, Memory],
+        cards: Mapping[str, Card],
+        link_threshold: float = 0.5,
+    ) -> list[Outcome]:
+        """One outcome for each candidate. A note's candidates must all come in the same call."""
+        # Only a backlog that is still going back in time has a use for the lines passed over.
+        newest = max((card.date for card in candidates if card.source == "note"), default="")
+        kept = [card for card in self._passed.values() if card.date > newest][-_MOST_PASSED:]
+        self._passed = {card.id: card for card in kept}
+        self._follow(memories, cards)
+        batch = Batch(self._index, candidates, memories, self._passed, link_threshold)
+        outcomes: dict[int, Outcome] = {}
+        # The best wording of a fact comes first, so that its repeats merge into it.
+        order = sorted(range(len(candidates)), key=lambda at: -candidates[at].prior)
+        for worthy in (True, False):
+            turn = [at for at in order if is_worthy(candidates[at]) == worthy]
+            turn = [at for at in turn if worthy or self._may_change_a_value(candidates[at])]
+            vectors = self._index.embed([candidates[at] for at in turn])
+            outcomes |= {
+                at: batch.stage(candidates[at], vector) for at, vector in zip(turn, vectors, strict=True)
+            }
+        return _in_order(candidates, outcomes)
+
+    def link_cards(
+        self,
+        memories: Mapping[str, Memory],
+        links: Collection[Link],
+        cards: Mapping[str, Card],
+        link_threshold: float,
+        limit: int = 5,
+    ) -> list[Card]:
+        """The strongest new links between memories, until `limit` link cards are pending."""
+        self._follow(memories, cards)
+        room = limit - sum(card.kind == "link" and card.status == "pending" for card in cards.values())
+        taken = {frozenset((link.source, link.target)) for link in links}
+        taken |= {frozenset(end.id for end in card.links) for card in cards.values() if card.kind == "link"}
+        # A link that the owner switched off on an accepted card has been answered too.
+        taken |= {frozenset((card.id, end.id)) for card in cards.values() for end in card.links}
+        found = [
+            _link_card(first, second, strength)
+            for first, second, strength, verdict in self._survey(memories)
+            if strength >= min(link_threshold + _LINK_CARD_MARGIN, 1)
+            and verdict.conflict + verdict.duplicate < 0.5
+            and is_linkable(first)
+            and is_linkable(second)
+            and frozenset((first.id, second.id)) not in taken
+            and not _side_by_side(first, second)
+        ]
+        return sorted(found, key=lambda card: -card.confidence)[: max(room, 0)]
+
+    def repeats(self, memories: Mapping[str, Memory], limit: int = 10) -> list[tuple[str, str]]:
+        """Active memories that say the same, the one to keep first. No memory is named twice."""
+        self._follow(memories, None)
+        found: list[tuple[str, str]] = []
+        for first, second, _, verdict in sorted(self._survey(memories), key=lambda pair: -pair[3].duplicate):
+            if verdict.repeats and not {first.id, second.id} & {id for pair in found for id in pair}:
+                keep, drop = sorted((first, second), key=lambda memory: (memory.promoted, -len(memory.text)))
+                found.append((keep.id, drop.id))
+            if len(found) == limit:
+                break
+        return found
+
+    def _follow(self, memories: Mapping[str, Memory], cards: Mapping[str, Card] | None) -> None:
+        if self._index.encoder != self._models.encoder:
+            self._index = Index(self._models)
+            self._surveyed.clear()
+        if cards is None:
+            cards = self._index.cards()
+        stored: dict[str, Stored] = {
+            id: card
+            for id, card in cards.items()
+            if card.kind in ("fact", "contradiction") and card.status in ("pending", "rejected")
+        }
+        for id, memory in memories.items():
+            if memory.status != "vanished" and not (memory.status == "superseded" and id in stored):
+                stored[id] = memory
+        if self._stored - stored.keys():
+            self._passed.clear()  # Something was taken away, perhaps forgotten: keep no text of our own.
+        self._stored = set(stored)
+        self._passed = {id: card for id, card in self._passed.items() if id not in stored}
+        self._index.follow({**self._passed, **stored})
+
+    def _may_change_a_value(self, card: Card) -> bool:
+        """A look at the words alone, which spares most passed-over lines an embedding."""
+        if judge.tells_of_change(card):
+            return True
+        near = [each for each in self._index.near(card, _NO_VECTOR)[:2] if each.strength >= 0.3]
+        verdicts = judge.judge([(each.statement, card, None) for each in near], self._index, floor=1)
+        return any(verdict.conflict >= judge.LIKELY for verdict in verdicts)
+
+    def _survey(self, memories: Mapping[str, Memory]) -> Iterator[tuple[Memory, Memory, float, Verdict]]:
+        """Near pairs of active memories, each once. A call looks at a bounded number that it has not seen."""
+        active = {id: memory for id, memory in memories.items() if memory.status == "active"}
+        self._surveyed = {id: found for id, found in self._surveyed.items() if id in active}
+        newest_first = sorted(active.values(), key=lambda memory: memory.date, reverse=True)
+        unseen = (memory for memory in newest_first if memory.id not in self._surveyed)
+        for memory in islice(unseen, _SURVEYED_AT_ONCE):
+            near = [
+                each
+                for each in self._index.near(memory, self._index.vector(memory.id))
+                if each.statement.id in active
+                and each.statement.branch == memory.branch
+                and each.strength >= 0.4
+            ][:3]
+            verdicts = judge.judge(
+                [(each.statement, memory, each.similarity) for each in near], self._index, 0.5
+            )
+            self._surveyed[memory.id] = [
+                (each.statement.id, each.strength, verdict)
+                for each, verdict in zip(near, verdicts, strict=True)
+            ]
+        pairs = {
+            frozenset((id, other)): (active[other], active[id], strength, verdict)
+            for id, found in self._surveyed.items()
+            for other, strength, verdict in found
+            if other in active
+        }
+        return iter(pairs.values())
+
+
+def _in_order(candidates: Sequence[Card], outcomes: Mapping[int, Outcome]) -> list[Outcome]:
+    """Back in the candidates' order, each card in its final state wherever it is named."""
+    final = {card.id: card for outcome in outcomes.values() for card in outcome.cards}
+    ordered = []
+    for at, candidate in enumerate(candidates):
+        outcome = outcomes.get(at) or Outcome(candidate.id, "dropped", candidate.id)
+        cards = tuple(final[card.id] for card in outcome.cards)
+        status = "contradiction" if outcome.status == "pending" and final[outcome.id].old else outcome.status
+        ordered.append(Outcome(candidate.id, status, outcome.id, cards, outcome.doubtful))
+    return ordered
+
+
+def _side_by_side(first: Memory, second: Memory) -> bool:
+    """Entries that a person put under one heading need no link to be found together."""
+    return not (first.approved or second.approved) and (first.path, first.context) == (
+        second.path,
+        second.context,
+    )
+
+
+def _link_card(first: Memory, second: Memory, strength: float) -> Card:
+    ends = (reference(first, strength), reference(second, strength))
+    return Card(
+        id=fingerprint(f"link {Link(first.id, second.id).id}"),
+        kind="link",
+        text=f"{shorten(first.text, 80)} ↔ {shorten(second.text, 80)}",
+        subject=first.subject,
+        reason="These two memories are about the same thing",
+        source="curator",
+        date=max(first.date, second.date),
+        confidence=strength,
+        prior=strength / 2,
+        score=strength / 2,
+        evidence=(*ends[0].evidence[:1], *ends[1].evidence[:1]),
+        links=ends,
+    )

@@ -1,0 +1,192 @@
+"""Keeps the stored memories in step with MEMORY.md and its topic files, whoever edits them."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from itertools import count
+
+from msgspec.structs import replace
+
+from curator_tui.errors import CuratorError
+from curator_tui.pipeline.facts import describe
+from curator_tui.records import Bookmark, Memory, Passage, Statement
+from curator_tui.review.desk import FOLLOWED, Desk
+from curator_tui.sources.files import decode
+from curator_tui.sources.markdown import parse
+from curator_tui.text import fingerprint, normalise
+from curator_tui.workspace import files, layout
+from curator_tui.workspace.document import split_lines
+from curator_tui.workspace.outline import SUMMARY
+
+EDIT_SIMILARITY = 70
+MOST_EDITS_COMPARED = 1_000_000
+WIPED = 3
+"""Losing this many hand-written entries at once looks like an overwrite rather than an edit."""
+
+
+def as_memory(statement: Statement, **fields: object) -> Memory:
+    shared = {name: getattr(statement, name) for name in Statement.__struct_fields__}
+    return Memory(**(shared | fields))
+
+
+def follow(desk: Desk, seen: Mapping[str, bytes | None] | None = None, ours: bool = False) -> None:
+    """Take in changes to the memory files. `seen` is content already read; `ours` says that we wrote it."""
+    marks = desk.store.bookmarks
+    unchanged = (
+        (mark := marks.get(FOLLOWED + path)) and mark.stamp == files.stamp(desk.root / path)
+        for path in desk.memory_files
+    )
+    if not seen and all(unchanged):
+        return
+    with desk.store.lock:
+        contents, passages, marks = _read_changed(desk, seen or {})
+        if not passages:
+            desk.store.adjust(bookmarks=marks)
+            return
+        changes = _Matching(desk, contents, passages, ours).changes()
+        known = desk.store.memories
+        moved = {id: m for id, m in changes.items() if m and id in known and _placeless(m) == _placeless(known[id])}
+        desk.store.write(memories={id: memory for id, memory in changes.items() if id not in moved})
+        desk.store.adjust(memories=moved, bookmarks=marks)
+
+
+def _placeless(memory: Memory) -> Memory:
+    return replace(memory, start=None, end=None)
+
+
+def _read_changed(
+    desk: Desk, seen: Mapping[str, bytes | None]
+) -> tuple[dict[str, str], dict[str, list[Passage]], dict[str, Bookmark]]:
+    contents: dict[str, str] = {}
+    passages: dict[str, list[Passage]] = {}
+    marks: dict[str, Bookmark] = {}
+    queue = sorted({*desk.memory_files, *seen}, key=lambda path: (path != desk.memory_path, path))
+    for path in queue:
+        mark = desk.store.bookmarks.get(FOLLOWED + path)
+        stamp = "unchecked" if path in seen else files.stamp(desk.root / path)
+        if mark and mark.stamp == stamp and path not in seen:
+            continue
+        try:
+            raw = seen[path] if path in seen else files.read(desk.root / path)
+            contents[path] = decode(raw or b"", path)
+        except CuratorError as error:
+            desk.unreadable[path] = str(error)
+            continue
+        desk.unreadable.pop(path, None)
+        marks[FOLLOWED + path] = Bookmark(stamp, files.digest(raw))
+        if mark and mark.cursor == files.digest(raw):
+            continue
+        passages[path] = [p for p in parse(contents[path], path) if p.kind != "heading" and normalise(p.text)]
+        if path == desk.memory_path:
+            named = {topic for passage in passages[path] for topic in layout.pointers(passage.text)}
+            queue += sorted(named - set(queue))
+    desk.memory_files = frozenset(queue)
+    return contents, passages, marks
+
+
+class _Matching:
+    """Pairs the entries now in some files with the memories that were there."""
+
+    def __init__(
+        self, desk: Desk, contents: dict[str, str], passages: dict[str, list[Passage]], ours: bool
+    ) -> None:
+        self.desk, self.contents, self.ours = desk, contents, ours
+        self.known = desk.store.memories
+        self.entries = [passage for found in passages.values() for passage in found]
+        self.pool = {
+            m.id: m for m in self.known.values() if m.status == "vanished" or (m.is_held and m.path in passages)
+        }
+        self.result: dict[str, Memory | None] = {}
+
+    def changes(self) -> dict[str, Memory | None]:
+        fresh = self._match_edited(self._match_same(self.entries))
+        for passage in fresh:
+            if not self.desk.declined.has("forgotten", passage.text):
+                self._add(passage)
+        self._settle_missing()
+        return {id: memory for id, memory in self.result.items() if memory != self.known.get(id)}
+
+    def _match_same(self, entries: Collection[Passage]) -> list[Passage]:
+        by_text = defaultdict(list)
+        for memory in self.pool.values():
+            by_text[normalise(memory.text)].append(memory)
+        unmatched = []
+        for passage in entries:
+            if same := by_text.get(normalise(passage.text)):
+                best = max(same, key=lambda m: (m.approved, m.is_summary == _is_summary(passage), m.is_held))
+                same.remove(best)
+                self._place(best, passage)
+            else:
+                unmatched.append(passage)
+        return unmatched
+
+    def _match_edited(self, entries: list[Passage]) -> list[Passage]:
+        missing = {m.id: m.text for m in self.pool.values() if m.is_held}
+        if not 0 < len(missing) * len(entries) <= MOST_EDITS_COMPARED:
+            return entries
+        from rapidfuzz import fuzz, process
+
+        unmatched = []
+        for passage in entries:
+            if found := process.extractOne(passage.text, missing, scorer=fuzz.ratio, score_cutoff=EDIT_SIMILARITY):
+                del missing[found[2]]
+                entities = describe(passage.text, passage.context).entities
+                self._place(replace(self.pool[found[2]], entities=entities), passage)
+            else:
+                unmatched.append(passage)
+        return unmatched
+
+    def _place(self, memory: Memory, passage: Passage) -> None:
+        self.pool.pop(memory.id, None)
+        only_escaped = passage.text.replace("\\", "") == memory.text.replace("\\", "")
+        self.result[memory.id] = replace(
+            memory,
+            text=memory.text if only_escaped else passage.text,
+            status="archived" if passage.path in layout.ARCHIVES else "active",
+            path=passage.path,
+            start=passage.start,
+            end=passage.end,
+            heading=passage.headings[-1] if passage.headings else "",
+            context=memory.context if memory.approved else passage.context,
+            promoted=passage.noise == "promoted" and not memory.approved,
+        )
+
+    def _add(self, passage: Passage) -> None:
+        ids = (fingerprint(f"{passage.text} {n}" if n else passage.text) for n in count())
+        id = next(id for id in ids if id not in self.known and id not in self.result)
+        described = describe(passage.text, passage.context)
+        day = next((found[1] for title in passage.headings if (found := SUMMARY.match(title))), "")
+        source = "curator" if day else "owner"
+        memory = as_memory(described, id=id, text=passage.text, approved=False, date=day, source=source, evidence=())
+        self._place(memory, passage)
+
+    def _settle_missing(self) -> None:
+        missing = [memory for memory in self.pool.values() if memory.is_held]
+        if not missing:
+            return
+        held = [m for m in (dict(self.known) | self.result).values() if m and m.is_held and m.id not in self.pool]
+        twins = {normalise(m.text): m for m in held if not m.is_summary}
+        lost = [m for m in missing if not (m.promoted or m.is_summary or normalise(m.text) in twins)]
+        wiped = not self.ours and (len(lost) >= WIPED or len(lost) > max(1, len(self.entries) - len(lost)))
+        offered = {memory.id for memory in lost if memory.approved or wiped}
+        lines = {
+            (path, normalise(line)): number
+            for path, content in self.contents.items()
+            for number, line in enumerate(split_lines(content), 1)
+        }
+        for memory in missing:
+            twin = twins.get(normalise(memory.text))
+            if memory.approved and twin and not twin.approved:
+                # Moved by hand to a file that was read first.
+                self.result[twin.id] = None
+                self.result[memory.id] = replace(memory, path=twin.path, start=twin.start, end=twin.end)
+            elif memory.approved and not twin and (at := lines.get((memory.path or "", normalise(memory.text)))):
+                # Still there, in words that the note parser passes over.
+                self.result[memory.id] = replace(memory, start=at, end=at)
+            elif memory.id in offered:
+                self.result[memory.id] = replace(memory, status="vanished", start=None, end=None)
+            else:
+                self.result[memory.id] = None
+
+
+def _is_summary(passage: Passage) -> bool:
+    return any(map(SUMMARY.match, passage.headings))

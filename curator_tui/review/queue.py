@@ -1,0 +1,46 @@
+"""The order of pending cards and today's batch. Every list and count comes from here."""
+
+from collections.abc import Collection, Mapping
+from datetime import date, timedelta
+
+from curator_tui.records import Card, Verdict
+
+OWN_SCREEN = ("pattern", "skill")
+_URGENT = ("update", "forget", "restore", "credential")
+
+
+def days_before(day: str, days: int) -> str:
+    return (date.fromisoformat(day) - timedelta(days=days)).isoformat()
+
+
+def _is_urgent(card: Card) -> bool:
+    return bool(card.cleanup and card.cleanup.action in _URGENT)
+
+
+def _is_bulk(card: Card) -> bool:
+    return card.source == "import" and card.kind != "cleanup"
+
+
+def ranked(cards: Mapping[str, Card], today: str) -> list[Card]:
+    """Everything pending, best first. A statement comes after the card that contradicts it."""
+    pending = [card for card in cards.values() if card.status == "pending"]
+    ceiling = {card.old.id: card.score - 1e-6 for card in pending if card.old}
+
+    def order(card: Card) -> tuple[bool, bool, bool, bool, float, str]:
+        score = min(card.score, ceiling.get(card.id, card.score))
+        asked = card.source == "agent" and _is_urgent(card)
+        return card.later_until > today, not asked, not _is_urgent(card), _is_bulk(card), -score, card.id
+
+    return sorted(pending, key=order)
+
+
+def batch(backlog: list[Card], verdicts: Collection[Verdict], today: str, cap: int) -> list[Card]:
+    """What is urgent or new, then as much of the backlog as today's verdicts leave room for."""
+    due = [c for c in backlog if c.later_until <= today and c.kind not in OWN_SCREEN and not _is_bulk(c)]
+    yesterday = days_before(today, 1)
+    first = [c for c in due if _is_urgent(c) or c.date >= yesterday][:cap]
+    decided = sum(len(v.cards) for v in verdicts if v.time >= today and not (v.undone or v.automatic))
+    chosen = {card.id for card in first}
+    rest = [card.id for card in due if card.id not in chosen]
+    chosen.update(rest[: max(0, cap - decided - len(first))])
+    return [card for card in due if card.id in chosen]

@@ -1,0 +1,74 @@
+"""`memory/declined.jsonl`: salted fingerprints of what was rejected or forgotten."""
+
+import hashlib
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from curator_tui import paths
+from curator_tui.records import Passage
+from curator_tui.text import normalise, sentences
+from curator_tui.workspace import files
+
+Kind = Literal["rejected", "forgotten"]
+DISTINCTIVE_BYTES = 25
+
+
+class _Line(msgspec.Struct):
+    kind: Kind
+    salt: str
+    hash: str
+
+
+def is_distinctive(text: str) -> bool:
+    """Long enough to mean the same wherever it stands, unlike `Port: 8123`."""
+    return len(text.encode()) >= DISTINCTIVE_BYTES
+
+
+def in_context(context: str, text: str) -> str:
+    return text if is_distinctive(text) else f"{context} {normalise(text)}"
+
+
+class Declined:
+    def __init__(self, root: Path) -> None:
+        self._file = root / paths.DECLINED
+        self._stamp = ""
+        # Several salts occur once two machines' files have been merged.
+        self._hashes: dict[Kind, dict[str, set[str]]] = {"rejected": {}, "forgotten": {}}
+
+    def refresh(self) -> None:
+        if (stamp := files.stamp(self._file)) == self._stamp:
+            return
+        hashes: dict[Kind, dict[str, set[str]]] = {"rejected": {}, "forgotten": {}}
+        decode = msgspec.json.Decoder(_Line).decode
+        for raw in (files.read(self._file) or b"").decode("utf-8-sig", "replace").splitlines():
+            try:
+                line = decode(raw)
+            except msgspec.DecodeError:
+                continue
+            hashes[line.kind].setdefault(line.salt, set()).add(line.hash)
+        self._hashes, self._stamp = hashes, stamp
+
+    def has(self, kind: Kind, text: str) -> bool:
+        return any(_hash(salt, text) in hashes for salt, hashes in self._hashes[kind].items())
+
+    def hides(self, passage: Passage) -> bool:
+        if not self._hashes["forgotten"]:
+            return False
+        text = passage.text
+        pieces = {text, in_context(passage.context, text), *text.split("\n"), *sentences(text)}
+        return any(self.has("forgotten", piece) for piece in pieces)
+
+    def lines_for(self, kind: Kind, texts: Iterable[str]) -> list[str]:
+        """The lines to append to the file."""
+        self.refresh()
+        salt = next(iter(self._hashes[kind]), None) or os.urandom(8).hex()
+        hashes = dict.fromkeys(_hash(salt, text) for text in texts if normalise(text))
+        return [msgspec.json.encode(_Line(kind, salt, hash)).decode() for hash in hashes]
+
+
+def _hash(salt: str, text: str) -> str:
+    return hashlib.blake2b(f"{salt}{normalise(text)}".encode(errors="replace"), digest_size=10).hexdigest()
