@@ -65,20 +65,23 @@ def is_daily_note(path: str) -> bool:
     )
 
 
-def read_text(file: Path) -> str:
+def decode(data: bytes, name: str) -> str:
     """For reading only: bytes that are not UTF-8 are replaced, so the result must never be written back."""
+    if len(data) > MAX_BYTES:
+        raise CuratorError(f"{name} is larger than {MAX_BYTES >> 20} MB; split it.")
+    if b"\0" in data:
+        raise CuratorError(f"{name} is binary or UTF-16; save it as UTF-8 text.")
+    return data.decode("utf-8-sig", errors="replace")
+
+
+def read_text(file: Path) -> str:
     try:
-        status = file.stat()
-        if not stat.S_ISREG(status.st_mode):
+        if not stat.S_ISREG(file.stat().st_mode):
             raise CuratorError(f"{file} is not a regular file.")
-        if status.st_size > MAX_BYTES:
-            raise CuratorError(f"{file} is larger than {MAX_BYTES >> 20} MB; split it.")
-        data = file.read_bytes()
+        with file.open("rb") as stream:
+            return decode(stream.read(MAX_BYTES + 1), str(file))
     except OSError as error:
         raise CuratorError(f"Cannot read {file}: {error.strerror}.") from error
-    if b"\0" in data:
-        raise CuratorError(f"{file} is binary or UTF-16; save it as UTF-8 text.")
-    return data.decode("utf-8-sig", errors="replace")
 
 
 def plain(text: str) -> str:
