@@ -5,15 +5,18 @@ import logging
 import subprocess
 import sys
 import threading
+from functools import partial
 
 import pytest
 from msgspec import structs
 
 from curator_tui.errors import CuratorError
+from curator_tui.inference.local import LocalModels
 from curator_tui.inference.providers import PRESETS, contract
 from curator_tui.inference.providers.keys import api_key
-from curator_tui.pipeline.refining import Job, Refiner
-from curator_tui.pipeline.refining.prompt import INSTRUCTIONS, SCHEMA
+from curator_tui.pipeline import refining
+from curator_tui.pipeline.refining import Job
+from curator_tui.pipeline.refining.prompt import INSTRUCTIONS, SCHEMA, bounded_schema
 from curator_tui.records import Passage
 
 TODAY = "2026-02-16"
@@ -22,6 +25,7 @@ JOBS = [Job("note", [Passage("memory/2026-02-15.md", 3, 3, TEXT, date="2026-02-1
 GOOD = {"facts": [{"card": "", "cites": ["p1"], "text": TEXT}], "pairs": [], "prose": []}
 PATHS = {"gemini": ":generateContent", "anthropic": "/v1/messages", "openai": "/v1/chat/completions"}
 SDKS = list(PATHS)
+Refiner = partial(refining.Refiner, models=LocalModels())
 
 
 def quota(id):
@@ -51,7 +55,8 @@ def test_one_prompt_and_one_schema(server, name, caplog):
     assert ([card.text for card in result.found], result.done, result.notice) == ([TEXT], ("note",), "")
     ((path, headers, body),) = server.requests
     assert path.endswith(PATHS[PRESETS[name].module])
-    assert json.dumps(SCHEMA) in json.dumps(body) and json.dumps(INSTRUCTIONS) in json.dumps(body)
+    schema = bounded_schema(server.asked[0]) if PRESETS[name].local else SCHEMA
+    assert json.dumps(schema) in json.dumps(body) and json.dumps(INSTRUCTIONS) in json.dumps(body)
     assert "temperature" not in json.dumps(body)
     assert (server.key in str(headers)) != PRESETS[name].local
     assert ("max_tokens" in body) == (name not in ("openai", "gemini"))

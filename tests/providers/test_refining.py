@@ -1,12 +1,17 @@
+from functools import partial
+
 import pytest
 from msgspec import structs
 
-from curator_tui.pipeline.refining import Job, Refiner
+from curator_tui.inference.local import LocalModels
+from curator_tui.pipeline import refining
+from curator_tui.pipeline.refining import Job
 from curator_tui.pipeline.refining.support import supported
-from curator_tui.records import Card, Passage, Pattern, Reference
+from curator_tui.records import Card, Passage, Pattern, Reference, SkillDraft
 from curator_tui.text import fingerprint
 
 TODAY = "2026-02-16"
+Refiner = partial(refining.Refiner, models=LocalModels())
 
 
 def note(*lines, day="2026-02-15", **more):
@@ -59,6 +64,37 @@ def test_a_rewrite_that_loses_or_changes_the_fact_is_dropped(server, text):
     server.respond = lambda asked: {"facts": [fact(text, "p1", card=asked["cards"][0]["id"])]}
     result = Refiner(server.settings(), {}).refine([Job("a", passages, [draft])], TODAY)
     assert (result.rewritten, result.done) == ({}, ("a",))
+
+
+def test_the_pair_model_drops_what_uses_the_right_words_for_the_wrong_fact(server):
+    models = LocalModels()
+    models.prepare("english")
+    good, bad = "Odile pays the rent and Marta pays for food.", "Marta pays the rent and Odile pays for food."
+    server.respond = lambda asked: {"facts": [fact(good, "p1"), fact(bad, "p1")]}
+    job = Job("a", note("Odile pays the rent, Marta pays for food"), [])
+    assert [card.text for card in Refiner(server.settings(), {}).refine([job], TODAY).found] == [good, bad]
+    (found,) = Refiner(server.settings(), {}, models=models).refine([job], TODAY).found
+    assert found.text == good
+
+
+def test_a_rewrite_may_drop_a_heading_but_not_a_command_or_the_rank_of_rule(server):
+    passages = note("never prune on Fridays", "prune with `restic forget` each night, not by hand")
+    drafts = [card(passages[0], text="Ticket 41: never prune on Fridays", category="rule"), card(passages[1])]
+    texts = ["Never prune on Fridays", "Prune with restic each night, not by hand"]
+    server.respond = lambda asked: {
+        "facts": [
+            fact(
+                text,
+                *item["cites"],
+                card=item["id"],
+                category="event",
+                subject="never prune backups on Fridays",
+            )
+            for text, item in zip(texts, asked["cards"], strict=True)
+        ]
+    }
+    (better,) = Refiner(server.settings(), {}).refine([Job("a", passages, drafts)], TODAY).rewritten.values()
+    assert (better.text, better.category, better.subject) == (texts[0], "rule", "")
 
 
 def test_nothing_is_paid_for_twice(server):
@@ -144,6 +180,36 @@ def test_prose_stays_within_its_limits(server):
     cards = Refiner(server.settings(), {}).refine([Job("a", [], [summary, report])], TODAY).rewritten
     assert cards["s"].text == "### Blockers\n- The sync failed again\n- disk full\n"
     assert (cards["p"].text, cards["p"].pattern.recommendation) == (report.text, "Fix the sync timeout")
+
+
+def test_a_skill_reads_better_and_keeps_its_commands_and_the_owners_text(server):
+    owners = "# Sync\n\n## Steps\n\n- lock stale, remove it\n\n"
+    section = (
+        "## Repair\n\n### Steps\n\n1. lock stale, remove it\n2. `sync -R`: retry sync after\n3. `sync -v`\n\n"
+        "### Evidence\n\n- A session on 2026-02-15\n"
+    )
+    update = Card(
+        id="s", kind="skill", text="Update sync", skill=SkillDraft("sync", owners + section, "a.md")
+    )
+    better = {
+        "lock stale, remove it": "Remove the stale lock",
+        "`sync -R`: retry sync after": "Retry the sync after with `sync -r`",
+    }
+    server.respond = lambda asked: {
+        "prose": [item | {"text": better[item["text"]]} for item in asked["prose"]]
+    }
+    (card,) = Refiner(server.settings(), {}).refine([Job("a", [], [update])], TODAY).rewritten.values()
+    assert card.skill.body == owners + section.replace("lock stale, remove it", "Remove the stale lock")
+
+
+def test_a_local_model_can_name_only_what_it_was_sent(server):
+    passages = note("offsite now 04:15", "lunch was late")
+    Refiner(server.settings(), {}).refine([Job("a", passages, [card(passages[0])])], TODAY)
+    lists = server.requests[0][2]["response_format"]["json_schema"]["schema"]["properties"]
+    fields = lists["facts"]["items"]["properties"]
+    assert fields["card"]["enum"] == ["", server.asked[0]["cards"][0]["id"]]
+    assert fields["cites"]["items"]["enum"] == ["p1", "p2"]
+    assert [part["maxItems"] for part in lists.values()] == [3, 0, 0]
 
 
 def days(count):

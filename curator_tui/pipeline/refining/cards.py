@@ -4,18 +4,20 @@ from collections.abc import Iterator
 
 from msgspec import structs
 
-from curator_tui.pipeline.daily.markup import inline
+from curator_tui.pipeline.daily.markup import CODE_SPAN, inline
 from curator_tui.pipeline.facts import describe
 from curator_tui.pipeline.refining.ledger import Ledger
+from curator_tui.pipeline.refining.prompt import Fact
 from curator_tui.pipeline.refining.questions import (
     BULLET,
     Job,
     about_card,
     about_passage,
     about_prose,
+    drafted_part,
     sendable,
 )
-from curator_tui.records import Card
+from curator_tui.records import Card, Category
 
 CONFIDENCE = 0.6
 """Of a found fact: its words are checked, but ranking did not pick its lines."""
@@ -28,7 +30,7 @@ def rewritten(card: Card, job: Job, ledger: Ledger) -> Card:
                 card,
                 text=fact.text,
                 subject=fact.subject or card.subject,
-                category=fact.category,
+                category=_category(card, fact),
                 importance=fact.importance,
             )
     better = {question.text: ledger.answer(question).text for question in about_prose(card)}
@@ -38,11 +40,26 @@ def rewritten(card: Card, job: Job, ledger: Ledger) -> Card:
         advice = better.get(card.pattern.recommendation) or card.pattern.recommendation
         pattern = structs.replace(card.pattern, recommendation=advice)
         return structs.replace(card, text=better.get(card.text) or card.text, pattern=pattern)
-    # A summary is Markdown already, so a line that would need escaping stays as it was.
-    better = {line: text for line, text in better.items() if text and inline(text) == text}
-    return structs.replace(
-        card, text=BULLET.sub(lambda line: line[1] + better.get(line[2], line[2]), card.text)
-    )
+    if card.skill:
+        before, drafted, after = drafted_part(card.skill)
+        body = before + _with_bullets(drafted, better) + after
+        return structs.replace(card, skill=structs.replace(card.skill, body=body))
+    return structs.replace(card, text=_with_bullets(card.text, better))
+
+
+def _category(card: Card, fact: Fact) -> Category:
+    """A rule stays one, so that no model can make it fit for acceptance without review."""
+    return "rule" if card.category == "rule" else fact.category
+
+
+def _with_bullets(markdown: str, better: dict[str, str]) -> str:
+    """A line stays as it was if its new wording would need escaping, or has other commands."""
+    safe = {
+        line: text
+        for line, text in better.items()
+        if text and inline(text) == text and CODE_SPAN.findall(text) == CODE_SPAN.findall(line)
+    }
+    return BULLET.sub(lambda line: line[1] + safe.get(line[2], line[2]), markdown)
 
 
 def found(job: Job, ledger: Ledger) -> Iterator[Card]:
@@ -58,7 +75,7 @@ def found(job: Job, ledger: Ledger) -> Iterator[Card]:
             yield structs.replace(
                 card,
                 subject=fact.subject or card.subject,
-                category=fact.category,
+                category=_category(card, fact),
                 importance=fact.importance,
                 confidence=CONFIDENCE,
                 prior=prior,

@@ -1,5 +1,7 @@
 """The one prompt and the one schema, for every provider."""
 
+import json
+from collections.abc import Mapping
 from typing import Any, Literal, get_args
 
 from msgspec import Struct
@@ -7,6 +9,11 @@ from msgspec import Struct
 from curator_tui.records import Category
 
 Relation = Literal["duplicate", "conflict", "compatible"]
+FACT_CHARACTERS = 400
+SUBJECT_CHARACTERS = 60
+MOST_CITES = 6
+MOST_FOUND = 5
+"""In one of the small requests that a local server gets."""
 
 INSTRUCTIONS = """\
 You help keep an AI agent's long-term memory. The next message is JSON made from the agent's notes. \
@@ -88,3 +95,27 @@ SCHEMA = _object(
     pairs=_array(_object(id=_STRING, relation=_STRING | {"enum": list(get_args(Relation))})),
     prose=_array(_object(id=_STRING, text=_STRING)),
 )
+
+
+def bounded_schema(request: Mapping[str, list[dict[str, Any]]]) -> dict[str, Any]:
+    """The schema narrowed to one request, for servers that turn it into a grammar.
+
+    Left free, a small model makes up ids and goes on listing facts until it is cut off.
+    """
+    ids = {part: [item["id"] for item in items] for part, items in request.items()}
+    schema: dict[str, Any] = json.loads(json.dumps(SCHEMA))
+    lists = schema["properties"]
+    fact, pair, prose = (lists[part]["items"]["properties"] for part in ("facts", "pairs", "prose"))
+    lists["facts"]["maxItems"] = len(ids["cards"]) + min(MOST_FOUND, len(ids["passages"]))
+    lists["pairs"]["maxItems"] = len(ids["pairs"])
+    lists["prose"]["maxItems"] = len(ids["prose"])
+    fact["card"]["enum"] = ["", *ids["cards"]]
+    fact["cites"] |= {"minItems": 1, "maxItems": MOST_CITES}
+    fact["subject"]["maxLength"] = SUBJECT_CHARACTERS
+    fact["importance"]["enum"] = [1, 2, 3, 4, 5]
+    # One more than is accepted, so that a sentence which the grammar cut short is dropped.
+    fact["text"]["maxLength"] = FACT_CHARACTERS + 1
+    prose["text"]["maxLength"] = max((item["limit"] for item in request["prose"]), default=0) + 1
+    for field, part in ((fact["cites"]["items"], "passages"), (pair["id"], "pairs"), (prose["id"], "prose")):
+        field["enum"] = ids[part] or [""]
+    return schema

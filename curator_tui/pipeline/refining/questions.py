@@ -6,12 +6,14 @@ from typing import Literal
 
 from msgspec import Struct
 
-from curator_tui.records import Card, Passage, Reference
+from curator_tui.pipeline.daily.markup import CODE_SPAN
+from curator_tui.records import Card, Passage, Reference, SkillDraft
 from curator_tui.sources.redact import redact
 from curator_tui.text import fingerprint
 
-PATTERN_CHARACTERS = 160
-BULLET = re.compile(r"^(- (?:\[[ x]\] )?)(.+)$", re.MULTILINE)
+SENTENCE_CHARACTERS = 160
+BULLET = re.compile(r"^(- (?:\[[ x]\] )?|\d+\. )(.+)$", re.MULTILINE)
+_EVIDENCE = re.compile(r"^#+ Evidence$|\Z", re.MULTILINE)
 Kind = Literal["passage", "card", "pair", "prose"]
 
 
@@ -80,7 +82,7 @@ def about_pair(card: Card, job: Job) -> Question | None:
 
 
 def about_prose(card: Card) -> Iterator[Question]:
-    """A summary goes bullet by bullet, so that its sections stay and it cannot grow."""
+    """Summaries and skills go bullet by bullet, so that their sections stay. A summary cannot grow."""
     if card.edited:
         return
     if card.kind == "summary":
@@ -88,7 +90,19 @@ def about_prose(card: Card) -> Iterator[Question]:
             yield Question("prose", _shelf(card), line, limit=len(line))
     elif card.pattern:
         for line in filter(None, (card.text, card.pattern.recommendation)):
-            yield Question("prose", "patterns", line, limit=max(len(line), PATTERN_CHARACTERS))
+            yield Question("prose", "patterns", line, limit=max(len(line), SENTENCE_CHARACTERS))
+    elif card.skill:
+        for _, line in BULLET.findall(drafted_part(card.skill)[1]):
+            if CODE_SPAN.sub("", line).strip():
+                yield Question("prose", "skills", line, limit=max(len(line), SENTENCE_CHARACTERS))
+
+
+def drafted_part(skill: SkillDraft) -> tuple[str, str, str]:
+    """The body, split around the prose that is ours. An update is the owner's text and one section more."""
+    body = skill.body
+    start = body.rfind("\n## ") + 1 if skill.updates else 0
+    end = next(_EVIDENCE.finditer(body, start)).start()
+    return body[:start], body[start:end], body[end:]
 
 
 def _shelf(card: Card) -> str:

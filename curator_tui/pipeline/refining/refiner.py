@@ -1,5 +1,6 @@
 """Ask what has not been asked, in few requests, then build the result from the ledger alone."""
 
+import json
 import re
 import time
 from collections.abc import Iterator, MutableMapping, Sequence
@@ -7,11 +8,12 @@ from collections.abc import Iterator, MutableMapping, Sequence
 import msgspec
 from msgspec import Struct
 
+from curator_tui.inference.contract import Models
 from curator_tui.inference.providers import PRESETS, Provider
 from curator_tui.inference.providers.contract import HOUR, ProviderError, QuotaSpent, Unreachable, Unusable
 from curator_tui.pipeline.refining import cards
 from curator_tui.pipeline.refining.ledger import Ledger
-from curator_tui.pipeline.refining.prompt import INSTRUCTIONS, SCHEMA, Relation, Reply
+from curator_tui.pipeline.refining.prompt import INSTRUCTIONS, SCHEMA, Relation, Reply, bounded_schema
 from curator_tui.pipeline.refining.questions import Job, Question, about_pair, questions
 from curator_tui.pipeline.refining.request import Request
 from curator_tui.records import Card
@@ -39,7 +41,8 @@ class Refined(Struct):
 
 
 class Refiner:
-    def __init__(self, settings: ProviderSettings, ledger: MutableMapping[str, str]) -> None:
+    def __init__(self, settings: ProviderSettings, ledger: MutableMapping[str, str], models: Models) -> None:
+        self._models = models
         self._settings = settings
         self._entries = ledger
 
@@ -85,9 +88,12 @@ class Refiner:
             if usage.requests >= cap:
                 raise ProviderError(f"{name} has had today's {cap} requests (provider.daily_requests)")
             provider = Provider(self._settings)
+            body = request.body()
+            text = json.dumps(body, ensure_ascii=False, separators=(",", ":"))
+            schema = bounded_schema(body) if PRESETS[name].local else SCHEMA
             ledger.count(today, 1)
             try:
-                reply = _parsed(name, provider.ask(INSTRUCTIONS, request.render(), SCHEMA))
+                reply = _parsed(name, provider.ask(INSTRUCTIONS, text, schema))
             except Unreachable:
                 ledger.count(today, -1)
                 raise
@@ -97,7 +103,7 @@ class Refiner:
             except Unusable:
                 ledger.blame(request, today)
                 raise
-            ledger.record(request, request.answers(reply))
+            ledger.record(request, list(request.answers(reply, self._models)))
         if waiting := len(new) - len(ready):
             raise ProviderError(f"{name} gave no usable reply on {waiting} item(s); next try tomorrow", HOUR)
 

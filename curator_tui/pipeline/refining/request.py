@@ -1,22 +1,30 @@
 """Many questions in one request, and those answers in its reply that the sources support."""
 
-import json
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar
 
 import msgspec
 from msgspec import Struct, structs
 
-from curator_tui.pipeline.refining.prompt import Fact, Prose, Relation, Reply, Verdict
+from curator_tui.inference.contract import Models, embedded_text
+from curator_tui.pipeline.refining.prompt import (
+    FACT_CHARACTERS,
+    MOST_CITES,
+    SUBJECT_CHARACTERS,
+    Fact,
+    Prose,
+    Relation,
+    Reply,
+    Verdict,
+)
 from curator_tui.pipeline.refining.questions import Question, about_passage
-from curator_tui.pipeline.refining.support import could_repeat, keeps, supported
+from curator_tui.pipeline.refining.support import contradicts, could_repeat, keeps, supported
 from curator_tui.records import Passage
 from curator_tui.sources.redact import redact
 from curator_tui.text import REDACTED, one_line, shorten, words
 
-FACT_CHARACTERS = 400
 PASSAGE_CHARACTERS = 2000
-MOST_CITES = 6
+SUBJECT_WORDS = 4
 # The JSON around an item, and its share of the reply.
 _OVERHEAD = {"passage": 0, "card": 60, "pair": 40, "prose": 30}
 Item = TypeVar("Item")
@@ -66,8 +74,8 @@ class Request:
         for passage in question.passages:
             self._passages.setdefault(passage, f"p{len(self._passages) + 1}")
 
-    def render(self) -> str:
-        """As JSON, where no note can end its own quotation."""
+    def body(self) -> dict[str, list[Any]]:
+        """It goes as JSON, where no note can end its own quotation."""
         body: dict[str, list[Any]] = {"passages": [], "cards": [], "pairs": [], "prose": []}
         body["passages"] += ({"id": id} | _shown(passage) for passage, id in self._passages.items())
         for id, asked in self.questions.items():
@@ -78,21 +86,21 @@ class Request:
                 body["pairs"].append({"id": id, "earlier": asked.earlier, "later": asked.text})
             elif asked.kind == "prose":
                 body["prose"].append({"id": id, "limit": asked.limit, "text": asked.text})
-        return json.dumps(body, ensure_ascii=False, separators=(",", ":"))
+        return body
 
-    def answers(self, reply: Reply) -> Iterator[tuple[Question, Answer]]:
+    def answers(self, reply: Reply, models: Models) -> Iterator[tuple[Question, Answer]]:
         found: dict[Passage, list[Fact]] = {}
         by_id = {id: passage for passage, id in self._passages.items()}
         for fact in _sound(reply.facts, Fact):
             cited = [by_id[id] for id in dict.fromkeys(fact.cites) if id in by_id]
             if not fact.card:
-                if (cited := _narrowed(fact.text, cited)) and (checked := _checked(fact, cited)):
+                if (cited := _narrowed(fact.text, cited)) and (checked := _checked(fact, cited, models)):
                     keys = tuple(about_passage(passage).key for passage in cited)
                     found.setdefault(cited[0], []).append(structs.replace(checked, cites=keys))
             # A rewrite keeps the card's evidence, so that is what must support it.
             elif (asked := self._asked(fact.card, "card")) and set(cited) & set(asked.passages):
-                checked = _checked(fact, asked.passages, asked.text)
-                if checked and keeps(checked.text, asked.text):
+                checked = _checked(fact, asked.passages, models)
+                if checked and keeps(checked.text, asked.text, _text_of(asked.passages)):
                     yield asked, Answer(checked.text, [checked])
         for passage, facts in found.items():
             yield about_passage(passage), Answer(facts=facts)
@@ -102,7 +110,7 @@ class Request:
                 yield asked, Answer(relation=verdict.relation)
         for prose in _sound(reply.prose, Prose):
             asked, text = self._asked(prose.id, "prose"), one_line(prose.text)
-            if asked and len(text) <= asked.limit and supported(text, asked.text) and keeps(text, asked.text):
+            if asked and len(text) <= asked.limit and _says_the_same(text, asked.text, models):
                 yield asked, Answer(text)
 
     def _asked(self, id: str, kind: str) -> Question | None:
@@ -130,17 +138,28 @@ def _narrowed(text: str, cited: list[Passage]) -> list[Passage]:
     return sorted(kept[:MOST_CITES], key=lambda passage: passage.start)
 
 
-def _checked(fact: Fact, cited: Sequence[Passage], draft: str = "") -> Fact | None:
+def _says_the_same(text: str, line: str, models: Models) -> bool:
+    return supported(text, line) and keeps(text, line, line) and not contradicts(text, line, models)
+
+
+def _text_of(passages: Sequence[Passage]) -> str:
+    return "\n".join(passage.text for passage in passages)
+
+
+def _checked(fact: Fact, cited: Sequence[Passage], models: Models) -> Fact | None:
     text, subject = one_line(fact.text), one_line(fact.subject)
-    source = "\n".join(passage.text for passage in cited)
+    source = _text_of(cited)
     under = " › ".join(dict.fromkeys(passage.context for passage in cited if passage.context))
-    if not text or len(text) > max(FACT_CHARACTERS, len(draft)) or REDACTED in text or redact(text) != text:
+    if not text or len(text) > FACT_CHARACTERS or REDACTED in text or redact(text) != text:
         return None
     if not supported(text, source, under, [passage.date for passage in cited]):
         return None
     outside = any(passage.speaker == "other" or passage.kind == "quote" for passage in cited)
     if outside and fact.category in ("rule", "preference", "commitment"):
         return None
-    named = len(subject) <= 60 and set(words(subject)) <= set(words(f"{under} {source}"))
+    if contradicts(text, embedded_text(under, source), models):
+        return None
+    brief = len(subject) <= SUBJECT_CHARACTERS and len(subject.split()) <= SUBJECT_WORDS
+    named = brief and set(words(subject)) <= set(words(f"{under} {source}"))
     importance = min(5, max(1, fact.importance))
     return Fact("", (), text, subject if named else "", fact.category, importance)

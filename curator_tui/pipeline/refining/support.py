@@ -1,6 +1,6 @@
 """Whether a model's sentence says only what its source says.
 
-This compares words, and leans towards no: a good sentence that is dropped costs only the local wording.
+The checks lean towards no: a good sentence that is dropped costs only the local wording.
 """
 
 import re
@@ -8,12 +8,14 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
-from curator_tui.pipeline.relating.quantities import kind, quantities, same
+from curator_tui.inference.contract import Models
+from curator_tui.pipeline.relating.quantities import Quantity, kind, quantities, same
 from curator_tui.search.query import STOP_WORDS
 from curator_tui.search.tokens import stems
 from curator_tui.text import CJK, fold, has_cjk
 
 LEAST_SHARED = 2 / 3
+MOST_CONTRADICTION = 0.3
 _TOKEN = re.compile(rf"[{CJK}]|[^\W{CJK}]+(?:'[a-z]+)?|❌")
 _CAPITALISED = re.compile(rf"(?<![^\W{CJK}])[^\W{CJK}]*[A-ZÀ-ÞА-Я][^\W{CJK}]*")
 _LITERAL = re.compile(r"`([^`]+)`|([\w~-]*[a-z][\w-]*(?:[./@_][\w-]{2,})+)", re.ASCII)
@@ -42,7 +44,7 @@ def supported(claim: str, source: str, under: str = "", dates: Sequence[str] = (
         claim = claim.replace(date, " ") if date and date not in source else claim
     known = f"{under}\n{source}"
     return (
-        _numbers_known(claim, known)
+        not _unknown_numbers(claim, known)
         and _names_known(claim, known)
         and _words_known(claim, known)
         and _negations(claim) <= _negations(known)
@@ -50,11 +52,22 @@ def supported(claim: str, source: str, under: str = "", dates: Sequence[str] = (
     )
 
 
-def keeps(rewrite: str, original: str) -> bool:
-    """Whether a rewrite still has the original's numbers, its negation and half of its words."""
-    wanted = set(_content(original))
+def contradicts(claim: str, source: str, models: Models) -> bool:
+    """What words cannot show: "first" for "last", or two people who swapped places. English only."""
+    chances = None if has_cjk(claim) else models.entail([(source, claim)])
+    return chances is not None and bool(chances[0][0] > MOST_CONTRADICTION)
+
+
+def keeps(rewrite: str, original: str, source: str) -> bool:
+    """Whether a rewrite still has the original's numbers, commands, paths, negation and half of its words.
+
+    Only what the original took from `source` counts: a heading in front of it may go.
+    """
+    wanted = set(_content(original)) & set(_content(source))
+    literals = (code or path for code, path in _LITERAL.findall(original))
     return (
-        _numbers_known(original, rewrite)
+        _unknown_numbers(original, rewrite) <= _unknown_numbers(original, source)
+        and all(literal in rewrite for literal in literals if literal in source)
         and _negated(rewrite) == _negated(original)
         and 2 * len(wanted & set(_content(rewrite))) >= len(wanted)
     )
@@ -64,7 +77,7 @@ def could_repeat(later: str, earlier: str) -> bool:
     """False where calling it a repeat would lose a new number or name, or a reversal."""
     first, _, rest = later.partition(" ")
     return (
-        _numbers_known(later, earlier)
+        not _unknown_numbers(later, earlier)
         and _names_known(rest if first.istitle() else later, earlier)
         and _negated(later) == _negated(earlier)
     )
@@ -93,10 +106,10 @@ def _content(text: str) -> list[str]:
     return [_stem(token) for token in _tokens(_NEGATION.sub(" ", _plain(text))) if _telling(token)]
 
 
-def _numbers_known(claim: str, known: str) -> bool:
+def _unknown_numbers(claim: str, known: str) -> set[Quantity]:
     held, _ = quantities(_plain(known))
     said, _ = quantities(_plain(claim))
-    return all(any(kind(value) == kind(other) and same(value, other) for other in held) for value in said)
+    return {one for one in said if not any(kind(one) == kind(other) and same(one, other) for other in held)}
 
 
 def _names_known(claim: str, known: str) -> bool:
