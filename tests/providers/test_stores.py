@@ -72,6 +72,17 @@ def test_memory_pipeline(tmp_path):
     assert [card.id for card in read_store("memory-pipeline", graph).cards] == [lesson.id]
 
 
+def test_an_unreadable_date_is_named_and_never_guessed(tmp_path):
+    typed = FACT | {"date": "01/02/2026", "type": "Ｌearning."}
+    retired = {"content": "Old", "valid_to": "1 Feb 2026"}
+    stored = read_store("memory-pipeline", write(tmp_path / "graph.json", {"nodes": [typed, retired]}))
+    assert [(card.category, card.date) for card in stored.cards] == [("lesson", "")]
+    assert stored.skipped == [
+        "graph.json, node 0: its date, 01/02/2026, which is not like 2026-01-30",
+        "graph.json, node 1: superseded on 1 Feb 2026",
+    ]
+
+
 def test_pi_reads_both_versions(tmp_path):
     folder = tmp_path / ".agents/memory"
     first = {

@@ -25,10 +25,10 @@ def read_store(kind: str, source: Path) -> Stored:
     cards: dict[str, Card] = {}
     skipped: list[str] = []
     for record in import_module(f"{__name__}.{kind.replace('-', '_')}").read(source.resolve()):
-        card = record.card(kind)
-        if isinstance(card, str):
-            skipped.append(card)
-        else:
+        card, unread = record.card(kind)
+        if unread:
+            skipped.append(unread)
+        if card:
             cards[card.id] = _merged(cards[card.id], card) if card.id in cards else card
     if not cards:
         cause = f" ({skipped[0]})" if skipped else ""

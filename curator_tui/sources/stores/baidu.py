@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 from curator_tui.errors import CuratorError
-from curator_tui.sources.stores.records import Record, bounded, day, field, find_files, tags
+from curator_tui.sources.stores.records import Record, bounded, field, find_files, tags
 
 # As bytes, so that one row that is not UTF-8 does not end the query.
 QUERY = """select id, cast(content as blob), cast(timestamp as blob), cast(tags as blob),
@@ -38,5 +38,6 @@ def read(source: Path) -> Iterator[Record]:
             category=field(metadata, "category") or field(metadata, "type"),
             importance=round(bounded(metadata.get("importance"), 1, 5, 3)),
             tags=tags(labels),
-            date=day(stamp, utc=True),
+            stamp=stamp,
+            utc=True,
         )

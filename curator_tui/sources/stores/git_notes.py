@@ -5,7 +5,7 @@ from pathlib import Path
 
 from curator_tui.errors import CuratorError
 from curator_tui.sources.stores import notes_layout as layout
-from curator_tui.sources.stores.records import Record, day, field, tags
+from curator_tui.sources.stores.records import Record, field, tags
 from curator_tui.sources.stores.repository import git, require
 
 
@@ -42,6 +42,6 @@ def read(source: Path) -> Iterator[Record]:
                 category=field(entry, "t"),
                 importance=layout.IMPORTANCE.get(field(entry, "i").lower()[:1], 3),
                 tags=tags(entry.get("g")) if text else (),
-                date=day(field(entry, "c") or field(entry, "u")),
+                stamp=field(entry, "c") or field(entry, "u"),
                 branch=scope,
             )

@@ -9,7 +9,6 @@ from curator_tui.errors import CuratorError
 from curator_tui.sources.stores.records import (
     Record,
     bounded,
-    day,
     field,
     find_files,
     parse_json,
@@ -65,7 +64,7 @@ def _nodes(document: str, file: Path) -> list[Any]:
 
 def _record(fact: Any, file: Path, line: int, name: str) -> Record:
     fact = fact if isinstance(fact, dict) else {}
-    retired = day(field(fact, "valid_to"))
+    retired = field(fact, "valid_to").strip()
     return Record(
         path=file,
         line=line,
@@ -76,6 +75,6 @@ def _record(fact: Any, file: Path, line: int, name: str) -> Record:
         importance=round(bounded(fact.get("importance"), 1, 5, 3)),
         confidence=bounded(fact.get("confidence"), 0, 1, 1),
         tags=tags(fact.get("tags")),
-        date=day(field(fact, "date")),
+        stamp=field(fact, "date"),
         problem=f"superseded on {retired}" if retired else "",
     )

@@ -7,7 +7,6 @@ from typing import Any
 from curator_tui.errors import CuratorError
 from curator_tui.sources.stores.records import (
     Record,
-    day,
     field,
     find_files,
     listed,
@@ -48,7 +47,7 @@ def read(source: Path) -> Iterator[Record]:
                     subject=title,
                     category="project",
                     tags=[name, field(project, "status"), *tags(project.get("aliases"))],
-                    date=day(field(project, "updated")),
+                    stamp=field(project, "updated"),
                 )
 
 
@@ -58,7 +57,7 @@ def _memory(record: Record, entry: dict[str, Any], lines: dict[str, int], name: 
     record.category = LISTS[name]
     record.importance = 2 if name == "sessions" else 3
     record.tags = tags(entry.get("tags") or entry.get("keys"))
-    record.date = day(field(entry, "ts") or field(entry, "date"))
+    record.stamp = field(entry, "ts") or field(entry, "date")
     return record
 
 
@@ -74,5 +73,5 @@ def _card(record: Record, entry: dict[str, Any], lines: dict[str, int]) -> Recor
     record.category, record.importance = LAYERS.get(layer, ("fact", 3))
     record.confidence = CONFIDENCE.get(field(entry, "verify"), CONFIDENCE["self"])
     record.tags = [*tags(entry.get("tags")), *tags(entry.get("aliases")), field(entry, "status")]
-    record.date = day(field(entry, "updated") or field(entry, "created"))
+    record.stamp = field(entry, "updated") or field(entry, "created")
     return record

@@ -13,7 +13,7 @@ from curator_tui.errors import CuratorError
 from curator_tui.records import Card, Category, Evidence
 from curator_tui.sources.masking import without_private
 from curator_tui.sources.redact import redact
-from curator_tui.text import fingerprint, one_line, printable
+from curator_tui.text import fingerprint, one_line, printable, shorten, words
 
 MAX_BYTES = 512 * 1024 * 1024
 MAX_CHARACTERS = 10_000
@@ -38,36 +38,42 @@ class Record(Struct, kw_only=True):
     importance: int = 3
     confidence: float = 1.0
     tags: Iterable[str] = ()
-    date: str = ""
+    stamp: str = ""
+    """Its date or time, as the store spells it."""
+    utc: bool = False
+    """A time that names no zone is in UTC."""
     branch: str = ""
     problem: str = ""
     """Why it cannot be imported."""
 
-    def card(self, tool: str) -> Card | str:
-        """The card, or a line that says why there is none."""
+    def card(self, tool: str) -> tuple[Card | None, str]:
+        """The card, and a line on what could not be read, if anything."""
         name = clean(self.name)
         where = f"{self.path.name}, {name}"
         if self.problem:
-            return f"{where}: {self.problem}"
+            return None, f"{where}: {clean(self.problem)}"
         if len(self.text) > MAX_CHARACTERS:
-            return f"{where}: longer than {MAX_CHARACTERS:,} characters"
-        text = clean(self.text)
+            return None, f"{where}: longer than {MAX_CHARACTERS:,} characters"
+        text, date = clean(self.text), _day(self.stamp, self.utc)
         if not text:
-            return f"{where}: has no text"
-        return Card(
+            return None, f"{where}: has no text"
+        card = Card(
             id=fingerprint(text),
             text=text,
             subject=clean(self.subject),
-            category=CATEGORIES.get(self.category.strip().lower(), "fact"),
+            category=CATEGORIES.get(" ".join(words(self.category)), "fact"),
             importance=self.importance,
             confidence=self.confidence,
             tags=tuple(dict.fromkeys(filter(None, map(clean, self.tags)))),
-            evidence=(Evidence(str(self.path), self.line, self.line, text, name, self.date),),
-            date=self.date,
+            evidence=(Evidence(str(self.path), self.line, self.line, text, name, date),),
+            date=date,
             source="import",
             branch=one_line(self.branch),
             reason=f"Imported from {tool}",
         )
+        if date or not self.stamp.strip():
+            return card, ""
+        return card, f"{where}: its date, {shorten(clean(self.stamp), 40)}, which is not like 2026-01-30"
 
 
 def clean(text: str) -> str:
@@ -97,8 +103,8 @@ def bounded(value: Any, least: float, most: float, default: float) -> float:
     return number if least <= number <= most else default
 
 
-def day(stamp: str, utc: bool = False) -> str:
-    """The local day of an ISO time, or "". With `utc`, a time that names no zone is in UTC."""
+def _day(stamp: str, utc: bool) -> str:
+    """The local day of an ISO time, or ""."""
     try:
         moment = datetime.fromisoformat(stamp.strip().replace("/", "-"))
         if utc and not moment.tzinfo and ":" in stamp:
