@@ -7,7 +7,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from curator_tui.errors import CuratorError
+from curator_tui.sources.redact import redact
 from curator_tui.sources.stores.repository import GitRefused, ask, git, identity, locate, require, running
+from curator_tui.workspace import files
 
 SEARCH_SECONDS = 1.5
 UNSEARCHED = "perhaps older ones, which were not searched"
@@ -61,6 +63,8 @@ def commit(root: Path, paths: Sequence[str], message: str) -> bool:
     _ready_branch(root)
     if unmerged := [change[3:] for change in changes if "U" in change[:2] or change[:2] in ("AA", "DD")]:
         raise CuratorError(f"Not committed: resolve the conflict in {', '.join(unmerged)} first")
+    for change in changes:
+        _check_fit_for_history(top, change[3:])
     untracked = [change[3:] for change in changes if change.startswith("??")]
     if untracked:
         _on_files(top, untracked, "add", "--intent-to-add")
@@ -145,6 +149,20 @@ def _ready_branch(root: Path) -> str:
     raise CuratorError("git is on no branch (a detached HEAD): switch to one")
 
 
-def _on_files(top: Path, files: Sequence[str], *command: str) -> None:
-    names = "".join(f":(literal){file}\0" for file in files)
+def _check_fit_for_history(top: Path, path: str) -> None:
+    """Agents and people write in these files too, and a commit cannot be taken back once it is shared."""
+    file = top / path
+    if file.suffix.lower() != ".md" or not file.is_file():
+        return
+    text = (files.read(file) or b"").decode(errors="replace")
+    if all(f"\n{mark} " in f"\n{text}" for mark in ("<<<<<<<", ">>>>>>>")):
+        raise CuratorError(f"Not committed: resolve the conflict in {path} first")
+    lines = zip(text.splitlines(), redact(text).splitlines(), strict=False)
+    for number, line in ((n, line) for n, (line, shown) in enumerate(lines, 1) if line != shown):
+        if line.strip() not in ask(top, "show", f"HEAD:{path}"):
+            raise CuratorError(f"Not committed: {path}:{number} holds a credential. Take it out first")
+
+
+def _on_files(top: Path, paths: Sequence[str], *command: str) -> None:
+    names = "".join(f":(literal){path}\0" for path in paths)
     git(top, *command, "--pathspec-from-file=-", "--pathspec-file-nul", stdin=names, env=identity(top))

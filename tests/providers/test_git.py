@@ -62,6 +62,24 @@ def test_commit_takes_our_files_and_leaves_the_rest(repo, monkeypatch):
     assert not git.commit(repo.root, [], "Nothing")
 
 
+@pytest.mark.parametrize(
+    ("added", "cause"),
+    [("- Router password: hunter2" + "Zx9\n", "credential"), ("<<<<<<< a\n=======\n>>>>>>> b\n", "conflict")],
+)
+def test_credentials_and_conflict_marks_are_never_committed(repo, added, cause):
+    repo.write("MEMORY.md", START + added)
+    with pytest.raises(CuratorError, match=cause) as error:
+        git.commit(repo.root, ["MEMORY.md"], "Add")
+    assert "hunter2" not in str(error.value)
+    assert repo.git("status", "--porcelain") == " M MEMORY.md"
+
+
+def test_a_credential_that_the_owner_committed_stops_nothing(repo):
+    repo.save({"MEMORY.md": "- Router password: hunter2" + "Zx9\n"})
+    repo.write("MEMORY.md", repo.read("MEMORY.md") + "- Tea at four\n")
+    assert git.commit(repo.root, ["MEMORY.md"], "Add")
+
+
 def test_first_commit_from_a_folder_with_no_identity(repo):
     repo.git("switch", "--orphan", "fresh")
     repo.git("config", "user.useConfigOnly", "true")
