@@ -19,6 +19,8 @@ from curator_tui.pipeline.refining.request import Request
 from curator_tui.records import Card
 from curator_tui.settings import ProviderSettings
 
+DAILY_REQUESTS = 20
+LOCAL_DAILY_REQUESTS = 1000
 REQUEST_TOKENS = 30_000
 LOCAL_REQUEST_TOKENS = 1500
 """With the prompt and the reply this fits Ollama's default context, beyond which it cuts silently."""
@@ -45,6 +47,12 @@ class Refiner:
         self._models = models
         self._settings = settings
         self._entries = ledger
+
+    @property
+    def cap(self) -> int:
+        """Requests a day."""
+        local = self._settings.name and PRESETS[self._settings.name].local
+        return self._settings.daily_requests or (LOCAL_DAILY_REQUESTS if local else DAILY_REQUESTS)
 
     def used(self, today: str) -> int:
         return Ledger(self._entries).usage(today).requests
@@ -77,7 +85,7 @@ class Refiner:
         return result
 
     def _ask(self, new: list[Question], ledger: Ledger, today: str) -> None:
-        name, cap = self._settings.name, self._settings.daily_requests
+        name, cap = self._settings.name, self.cap
         who = f"{name} {self._settings.model}"
         resting = {key for key, trouble in ledger.troubles.items() if trouble.resting == today}
         ready = [question for question in new if question.key not in resting]
