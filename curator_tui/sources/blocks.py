@@ -2,20 +2,18 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from curator_tui.errors import CuratorError
 from curator_tui.records import Passage
+from curator_tui.sources.consent import is_off_record, is_only_off_record, may_be_off_record
 from curator_tui.sources.files import find_date
-from curator_tui.sources.masking import is_off_record, is_only_off_record
-from curator_tui.text import has_cjk, shorten
+from curator_tui.sources.syntax import MAX_NESTING, SIMPLE_LINES, parser
+from curator_tui.text import OWN_TAG, has_cjk, shorten
 
 if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
-MAX_NESTING = 50
 _CONTEXT_LENGTH = 300
 _BOLD_LEVEL = 7
 _BOLD_LINE = re.compile(r"[^\w\s*]{0,3} ?(?:\*\*([^*]{1,100})\*\*|__([^_]{1,100})__)([:：]?)")
@@ -23,18 +21,10 @@ _BOLD_LABEL = re.compile(r"[^\w\s*]{0,3} ?\*\*[^*]{1,80}(?:[:：]\*\*|\*\* ?[:�
 _OWN_LINE = re.compile(r"[A-Z][\w /-]{0,24}: |\w{1,12}：|\[?\d\d?:\d\d\b|[←-⯿🀀-🫿]|\d{1,2}、|\[[ xX]\] ")
 _STATES_SOMETHING = re.compile(r"(?:\S+ ){4}\S|[:：→] ?[^\s\d]")
 _CHECKBOX = re.compile(r"\[([ xX])\](?:\s+|$)")
+_ESCAPE = re.compile(rf"^\\(?=[-#+*_>`~<\[])|(?<=\d)\\(?=[.)]\s)|\\(?=<(?:!--|/?(?i:private|{OWN_TAG})))")
 _SENTENCE_END = (".", "。", "!", "！")
 _COLON = (":", "：")
 _FOLLOWS_LEAD_IN = ("bullet_list_open", "ordered_list_open", "table_open", "fence", "blockquote_open")
-
-
-@cache
-def _parser() -> "MarkdownIt":
-    from markdown_it import MarkdownIt
-
-    parser = MarkdownIt("commonmark", {"maxNesting": 2 * MAX_NESTING + 2}).enable("table")
-    # In notes, indented text is a sloppy list, and HTML or a link definition is worth searching.
-    return parser.disable(["inline", "text_join", "code", "html_block", "reference"])
 
 
 @dataclass
@@ -58,24 +48,36 @@ class Outline:
     date: str
     source: list[str]
     headings: list[tuple[int, str]] = field(default_factory=list)
+    entries: bool = False
+    """It is a memory file, where a plain bullet is an entry whatever it says."""
     passages: list[Passage] = field(default_factory=list)
     _numbers: list[int] = field(default_factory=list)
     _open: list[_Container] = field(default_factory=list)
     _bare_heading: tuple[int, Passage] | None = None
     _hidden_below: int = 0
+    _has_requests: bool = False
 
     @property
     def hidden(self) -> bool:
         """Whether the text so far has asked that what follows is not recorded."""
-        return bool(self._hidden_below) or any(container.off_record for container in self._open)
+        return bool(self._hidden_below) or (
+            self._has_requests and any(container.off_record for container in self._open)
+        )
+
+    def _asks(self, text: str) -> bool:
+        return self._has_requests and is_off_record(text)
 
     def read(self, lines: list[str], numbers: list[int]) -> list[Passage]:
         self._numbers, self._open, self.passages = numbers, [_Container("paragraph")], []
-        tokens = _parser().parse("\n".join(lines) + "\n")
+        whole = "\n".join(lines) + "\n"
+        self._has_requests = bool(may_be_off_record(whole))
+        tokens = parser().parse(whole)
         header: tuple[str, ...] = ()
         for index, token in enumerate(tokens):
             start, end = token.map or (0, 0)
             match token.type:
+                case kind if kind == SIMPLE_LINES:
+                    self._simple_lines(token.content, start)
                 case "list_item_open" | "blockquote_open":
                     self._enter("item" if token.type == "list_item_open" else "quote", start)
                 case "list_item_close" | "blockquote_close":
@@ -83,8 +85,8 @@ class Outline:
                 case "heading_open":
                     self._titled(token, tokens[index + 1].content, start)
                 case "paragraph_open":
-                    following = tokens[index + 3].type if index + 3 < len(tokens) else ""
-                    self._paragraph(tokens[index + 1].content, start, following in _FOLLOWS_LEAD_IN)
+                    following = tokens[index + 3] if index + 3 < len(tokens) else token
+                    self._paragraph(tokens[index + 1].content, start, _may_follow_lead_in(following))
                 case "fence" if token.content.strip():
                     self._add(token.content.strip("\n"), start, end, kind="code")
                 case "tr_open" if tokens[index - 1].type == "thead_open":
@@ -98,6 +100,16 @@ class Outline:
                     self.headings = [heading for heading in self.headings if heading[0] < _BOLD_LEVEL]
         self._close_heading(0)
         return self.passages
+
+    def _simple_lines(self, text: str, start: int) -> None:
+        for row, line in enumerate(text.split("\n"), start):
+            mark, _, content = line.partition(" ")
+            if mark.startswith("#"):
+                self._heading(len(mark), " ".join(content.split()), row)
+            elif mark:
+                self._open.append(_Container("item", first=len(self.passages)))
+                self._statement(content.strip(), row, row + 1)
+                self._open.pop()
 
     def _enter(self, kind: str, line: int) -> None:
         if len(self._open) > MAX_NESTING:
@@ -120,7 +132,7 @@ class Outline:
         self._open[0] = _Container("paragraph")
         self.headings = [heading for heading in self.headings if heading[0] < level]
         if level <= self._hidden_below or not self._hidden_below:
-            self._hidden_below = level if is_off_record(text) else 0
+            self._hidden_below = level if self._asks(text) else 0
         if bold := _BOLD_LINE.fullmatch(text):
             text = bold[1] or bold[2]
         if text and not (level == 1 and find_date(text[:200])):
@@ -146,7 +158,7 @@ class Outline:
             has_colon = text.rstrip("*_").endswith(_COLON)
             leads = introduces and last == len(lines)
             if bold and not has_colon and not title.endswith(_SENTENCE_END):
-                if _STATES_SOMETHING.search(title) and not is_off_record(title):
+                if _STATES_SOMETHING.search(title) and not self._asks(title):
                     self._heading(_BOLD_LEVEL, "", start + first)
                     self._add(text, start + first, start + last, kind="paragraph")
                     self.headings.append((_BOLD_LEVEL, title))
@@ -158,20 +170,22 @@ class Outline:
             if not is_item and (has_colon or _BOLD_LABEL.match(text)):
                 here.lead_in = ""
             if bold and has_colon and not _STATES_SOMETHING.search(title):
-                here.off_record = here.off_record or is_off_record(text)
+                here.off_record = here.off_record or self._asks(text)
             else:
                 self._statement(text, start + first, start + last)
             bare_label = leads and len(text) <= 60 and not text.endswith(_SENTENCE_END)
             if not is_item and (has_colon or bare_label):
                 here.lead_in = shorten(text.replace("**", "").rstrip(" :："), _CONTEXT_LENGTH)
                 here.lead_in_used = False
-                here.off_record = here.off_record or is_off_record(text)
+                here.off_record = here.off_record or self._asks(text)
 
     def _statement(self, text: str, start: int, end: int) -> None:
         here = self._open[-1]
         box = _CHECKBOX.match(text)
         text = text[box.end() :] if box else text
-        if not is_off_record(text):
+        text = _ESCAPE.sub("", text) if "\\" in text else text
+        is_entry = self.entries and here.kind == "item" and len(self._open) == 2
+        if is_entry or not self._asks(text):
             self._add(text, start, end, kind=here.kind, checked=box[1] != " " if box else None)
         elif is_only_off_record(text) and len(self._open) > 2:
             # On its own under a bullet, the request is about that bullet.
@@ -185,7 +199,7 @@ class Outline:
 
     def _add(self, text: str, start: int, end: int, **fields: Any) -> None:
         self._bare_heading = None
-        if text and not self.hidden and not (fields["kind"] == "row" and is_off_record(text)):
+        if text and not self.hidden and not (fields["kind"] == "row" and self._asks(text)):
             self.passages.append(self._passage(text, start, end, **fields))
         for container in self._open:
             container.lead_in_used = True
@@ -193,6 +207,11 @@ class Outline:
     def _passage(self, text: str, start: int, end: int, **fields: Any) -> Passage:
         first, last = self._numbers[start], self._numbers[min(end, len(self._numbers)) - 1]
         quote = "\n".join(self.source[first - 1 : last])
+        lead_in, parents = "", []
+        for container in self._open:
+            lead_in = container.lead_in or lead_in
+            if container.text:
+                parents.append(container.text)
         return Passage(
             self.path,
             first,
@@ -201,11 +220,15 @@ class Outline:
             # One damaged line can hold a whole note, which must not be copied into each of its passages.
             quote if len(quote) < 4 * len(text) + 2000 else text,
             date=self.date,
-            headings=tuple(title for _, title in self.headings),
-            lead_in=next((container.lead_in for container in reversed(self._open) if container.lead_in), ""),
-            parents=tuple(container.text for container in self._open if container.text),
+            headings=tuple([title for _, title in self.headings]),
+            lead_in=lead_in,
+            parents=tuple(parents),
             **fields,
         )
+
+
+def _may_follow_lead_in(token: "Token") -> bool:
+    return token.type in _FOLLOWS_LEAD_IN or (token.type == SIMPLE_LINES and token.content[0] != "#")
 
 
 def _cells(tokens: list["Token"], row: int) -> list[str]:

@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from curator_tui.sources.consent import withheld
 from curator_tui.sources.machine_text import (
     blank_machine_text,
     is_from_others,
     is_shared_session,
     is_wake_up,
 )
-from curator_tui.sources.masking import blank, is_off_record
+from curator_tui.sources.masking import blank
 
 Speaker = Literal["", "owner", "agent", "other"]
 
@@ -41,17 +42,18 @@ def stretches(text: str) -> Iterator[Stretch]:
     if not _HAS_REPLY.search(text):
         yield Stretch(1, text.split("\n"))
         return
-    woken = off_record = False
-    for first, lines, speaker, _ in _split(text.split("\n")):
+    found = [(stretch, "\n".join(stretch.lines)) for stretch in _split(text.split("\n"))]
+    prompts = [blank_machine_text(said) for stretch, said in found if stretch.speaker in ("owner", "other")]
+    hidden, exchange, woken = withheld(prompts), -1, False
+    for (first, lines, speaker, _), said in found:
         if not speaker:
             yield Stretch(first, lines)
             continue
-        said = "\n".join(lines)
-        kept = blank_machine_text(said)
         if speaker != "agent":
-            woken, off_record = is_wake_up(said), is_off_record(kept)
+            exchange, woken = exchange + 1, is_wake_up(said)
             speaker = "other" if is_from_others(said) else speaker
-        yield Stretch(first, (blank(said) if off_record else kept).split("\n"), speaker, woken)
+        kept = blank_machine_text(said) if speaker == "agent" else prompts[exchange]
+        yield Stretch(first, (blank(said) if exchange in hidden else kept).split("\n"), speaker, woken)
 
 
 def _split(lines: list[str]) -> Iterator[Stretch]:

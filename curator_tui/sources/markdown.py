@@ -4,6 +4,7 @@ import re
 
 from msgspec.structs import replace
 
+from curator_tui.errors import CuratorError
 from curator_tui.records import Passage
 from curator_tui.sources import masking, noise
 from curator_tui.sources.blocks import Outline
@@ -11,6 +12,10 @@ from curator_tui.sources.dialogue import Stretch, stretches
 from curator_tui.sources.files import plain
 from curator_tui.sources.redact import redact
 
+MAX_LINES = 200_000
+MAX_LINE_LENGTH = 1_000_000
+
+_PROMOTION = "<!-- openclaw-memory-promotion"
 _ODD_BULLET = re.compile(r"^([ \t]*)[•●◦▪‣·–][ \t]+")
 _ESCAPED_BREAK = re.compile(r"\\n(?:\\n|- |#{1,6} )")
 _GLUED_HEADING = re.compile(r"(?<=[^\s#`\"'(\\/|])(?=#{2,4} \S)|(?<=[.。])(?=# \d{4}-\d\d)")
@@ -18,19 +23,39 @@ _FENCE = re.compile(r" {0,3}(`{3,}(?!.*`)|~{3,})")
 
 
 def parse(text: str, path: str, date: str = "") -> list[Passage]:
-    """Every passage in file order, repeats included. Raises CuratorError past the nesting limit."""
-    text = redact(plain(text))
-    text = masking.without_private(text)
-    outline = Outline(path, date, text.split("\n"))
-    promoted = _promoted_lines(outline.source) if "openclaw-memory-promotion" in text else set()
-    text = masking.without_comments(masking.without_dreams(masking.without_front_matter(text)))
+    """A note's passages in file order, repeats included. Raises CuratorError past a limit."""
+    source, readable = _prepared(text, path)
+    outline = Outline(path, date, source)
     passages: list[Passage] = []
-    for stretch in stretches(text):
-        if stretch.speaker:
-            passages += _turn(stretch, outline)
-        else:
-            passages += outline.read(*_mended(stretch))
-    if promoted:
+    for stretch in stretches(readable):
+        passages += _turn(stretch, outline) if stretch.speaker else outline.read(*_mended(stretch))
+    return _marked(passages, source)
+
+
+def parse_memory(text: str, path: str) -> list[Passage]:
+    """The same for a memory file. Its lines get edited, so none is split in two or taken for dialogue."""
+    source, readable = _prepared(text, path)
+    lines = [_bulleted(line) for line in readable.split("\n")]
+    return _marked(
+        Outline(path, "", source, entries=True).read(lines, list(range(1, len(lines) + 1))), source
+    )
+
+
+def _prepared(text: str, path: str) -> tuple[list[str], str]:
+    """The lines to quote from, and the text to parse."""
+    text = plain(text)
+    if text.count("\n") + text.count("\\n") > MAX_LINES:
+        raise CuratorError(f"{path} has more than {MAX_LINES:,} lines; split it.")
+    for number, line in enumerate(text.split("\n") if len(text) > MAX_LINE_LENGTH else (), 1):
+        if len(line) > MAX_LINE_LENGTH:
+            raise CuratorError(f"{path}:{number} is longer than {MAX_LINE_LENGTH:,} characters; split it.")
+    text = masking.without_private(redact(text))
+    readable = masking.without_comments(masking.without_dreams(masking.without_front_matter(text)))
+    return text.split("\n"), readable
+
+
+def _marked(passages: list[Passage], source: list[str]) -> list[Passage]:
+    if promoted := {number for number, line in enumerate(source, 2) if line.startswith(_PROMOTION)}:
         passages = [replace(one, noise="promoted") if one.start in promoted else one for one in passages]
     return list(noise.marked(passages))
 
@@ -51,12 +76,8 @@ def _turn(stretch: Stretch, note: Outline) -> list[Passage]:
     ]
 
 
-def _promoted_lines(lines: list[str]) -> set[int]:
-    return {
-        number + 1
-        for number, line in enumerate(lines, 1)
-        if line.startswith("<!-- openclaw-memory-promotion")
-    }
+def _bulleted(line: str) -> str:
+    return line if line.isascii() else _ODD_BULLET.sub(r"\1- ", line)
 
 
 def _mended(stretch: Stretch) -> tuple[list[str], list[int]]:
@@ -76,8 +97,7 @@ def _mended(stretch: Stretch) -> tuple[list[str], list[int]]:
                 parts = line.split("\\n")
             elif "# " in line[2:] and "`" not in line:
                 parts = _GLUED_HEADING.split(line)
-            if not line.isascii():
-                parts = [_ODD_BULLET.sub(r"\1- ", part) for part in parts]
+            parts[0] = _bulleted(parts[0])
         lines += parts
         numbers += [number] * len(parts)
     if fence:

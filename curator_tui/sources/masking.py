@@ -3,13 +3,13 @@
 import re
 from collections.abc import Callable
 
-from curator_tui.sources.prefilter import Prefilter
 from curator_tui.text import OWN_TAG
 
-_CODE_SPAN = r"`[^`\n]{1,200}`"
-_TAG = re.compile(rf"{_CODE_SPAN}|<(/?)(private|{OWN_TAG})(?:\s[^<>\n]{{0,200}})?>", re.IGNORECASE)
+# A code span, or an escaped bracket.
+_LITERAL = r"`[^`\n]{1,200}`|\\<"
+_TAG = re.compile(rf"{_LITERAL}|<(/?)(private|{OWN_TAG})(?:\s[^<>\n]{{0,200}})?>", re.IGNORECASE)
 _OWN_OPENER = re.compile(f"<+(?={OWN_TAG})", re.IGNORECASE)
-_COMMENT = re.compile(rf"{_CODE_SPAN}|(<!--)")
+_COMMENT = re.compile(rf"{_LITERAL}|(<!--)")
 _FRONT_MATTER = re.compile(
     r"\s{0,20}---[ \t]*\n[\w-]+:.*\n(?:.*\n){0,200}?(?:---|\.\.\.)[ \t]*$", re.MULTILINE
 )
@@ -32,28 +32,6 @@ _BRIEFING_HEADING = re.compile(
 _BRIEFING_END = re.compile(r"\d+ cards? waits? for the owner's review.*|^(?=[^-#>*\s])", re.MULTILINE)
 _HEADING = re.compile(r"^#{1,6} .*", re.MULTILINE)
 
-_DO_NOT = r"(?:do not|don['’]?t|never|please not?)"
-_END = (
-    r"(?=\s{0,3}(?:$|[^\w\s'’]|(?:please|anywhere|down|but|though|one|part|bit|section|conversation|chat)\b"
-)
-_END += r"|(?:in|to|into) (?:\w+ ){0,2}(?:memory|notes)))"
-_OFF_RECORD = re.compile(
-    rf"{_DO_NOT} (?:record|remember|save|store|log|memori[sz]e|write|note)(?: down)? "
-    rf"(?:any of )?(?:this|the following|what follows){_END}"
-    rf"|{_DO_NOT} (?:record|save|store|memori[sz]e) that{_END}"
-    rf"|(?:^|[(\[]){_DO_NOT} (?:record|remember|save)(?:[)\]:]|\W{{0,3}}$)"
-    r"|\boff[ -]the[ -]record(?=\s?(?:$|[^\w\s]))|\bkeep this out of (?:\w+ ){0,2}(?:memory|notes)"
-    r"|(?:不要|不用|别|別|请勿|請勿|勿)(?:记|記)(?:录|錄|住|下来|下來|下)?"
-    r"(?:(?:这|這|此|以下)(?:个|個|条|條|段|件事|些|句|内容|內容)?)?了?(?=$|[\s，。！：；、）)】,.!:*])"
-    r"|(?:这|這|此|以下)[^，。\n]{0,6}(?:不要|别|別|请勿|請勿)(?:写|寫|记|記|存)[进進入到](?:记忆|記憶|笔记"
-    r"|筆記)",
-    re.IGNORECASE | re.MULTILINE,
-)
-_may_be_off_record = Prefilter(
-    any=rf"(?i){_DO_NOT} (?:record|remember|save|store|log|memori|write|note)|off.the.record|keep this out"
-    r"|(?:不要|不用|别|別|勿)[记記写寫存]"
-)
-
 
 def blank(text: str) -> str:
     return "\n" * text.count("\n")
@@ -65,19 +43,6 @@ def _blank_spans(text: str, next_span: Callable[[int], tuple[int, int] | None]) 
         pieces += [text[done : span[0]], blank(text[span[0] : span[1]])]
         done = span[1]
     return "".join(pieces) + text[done:]
-
-
-def is_off_record(text: str) -> bool:
-    """Whether the text asks not to be recorded."""
-    return bool(_may_be_off_record(text) and _OFF_RECORD.search(text))
-
-
-def is_only_off_record(text: str) -> bool:
-    """Whether that request is all it says, so that it must mean the text around it."""
-    return (
-        len(text) < 60
-        and len(re.sub(r"(?i)\W|please|note|这个|这段|以下|内容", "", _OFF_RECORD.sub("", text))) < 3
-    )
 
 
 def without_private(text: str) -> str:

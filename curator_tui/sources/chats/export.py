@@ -1,6 +1,7 @@
 """Streams the conversations out of a zip, a zip of zips, a folder or a JSON file. Nothing is extracted."""
 
 import codecs
+import json
 import os
 import re
 import zipfile
@@ -11,19 +12,18 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, NamedTuple
 
-import ijson
-
 from curator_tui.errors import CuratorError
 
 MAX_EXPANDED = 16 * 2**30
-MAX_CONVERSATION = 128 * 2**20
+MAX_CONVERSATION = 64 * 2**20
 MAX_ZIP_DEPTH = 3
-_CHUNK = 2**16
+_CHUNK = 2**20
+_MOST_VALUES = 2_000_000
 # `conversations (1).json` is what a browser calls the second download.
 _NAME = re.compile(r"conversations(?:-\d+)?(?: \(\d+\))?\.json", re.IGNORECASE)
-_WRAPPED = re.compile(rb'"conversations"\s*:\s*\[')
-_HALF_EMOJI = re.compile(rb"\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|\\\\|(\\u[dD][89a-fA-F]\w\w)")
-_TOO_DEEP = re.compile(rb"(?:\[\s*){1000}")
+_OPENING = re.compile(r'\s*(?:\{.{0,4096}?"conversations"\s*:\s*)?\[', re.DOTALL)
+_MARK = re.compile(r"\S")
+_JSON = json.JSONDecoder(strict=False)
 
 
 class _File(NamedTuple):
@@ -43,18 +43,20 @@ def conversations(source: Path, progress: Callable[[int, int], None]) -> Iterato
             for file in files:
                 name = file.name
                 with file.open() as raw:
-                    stream = _Stream(raw, name)
-                    for item in ijson.items(stream, stream.prefix, use_float=True, buf_size=_CHUNK):
+                    items, reported = _Items(raw, name), 0
+                    for item in items:
                         yield item
-                        if stream.since_item:
-                            progress(done + stream.position, total)
-                        stream.since_item = 0
+                        if items.position > reported:
+                            reported = items.position
+                            progress(done + reported, total)
                 done += file.size
             progress(total, total)
-    except (ijson.JSONError, UnicodeDecodeError) as error:
+    except ValueError as error:
         raise CuratorError(f"{name} is cut short or is not UTF-8 JSON. Download the export again.") from error
     except (zipfile.BadZipFile, zlib.error, EOFError) as error:
         raise CuratorError(f"{source.name} is a damaged or incomplete zip. Download it again.") from error
+    except RecursionError as error:
+        raise CuratorError(f"{name} is nested too deeply to be an export.") from error
     except (RuntimeError, NotImplementedError) as error:
         raise CuratorError(f"{source.name} is encrypted or oddly compressed. Unzip it first.") from error
     except OSError as error:
@@ -107,33 +109,57 @@ def _pick(files: list[_File], archives: ExitStack, depth: int) -> list[_File]:
     return [file for part in parts for file in _pick(_members(part, archives), archives, depth + 1)]
 
 
-class _Stream:
-    """Feeds the parser, within the limits."""
+class _Items:
+    """The items of a JSON array, decoded one at a time from a window on the file."""
 
     def __init__(self, raw: IO[bytes], name: str) -> None:
         self._raw, self._name = raw, name
-        self._held = raw.read(_CHUNK).removeprefix(codecs.BOM_UTF8)
-        self.position, self.since_item = len(self._held), 0
-        is_object = self._held.lstrip().startswith(b"{")
-        self.prefix = "item" if not is_object else "conversations.item" if _WRAPPED.search(self._held) else ""
+        self._decoder = codecs.getincrementaldecoder("utf-8-sig")()
+        self._text, self._at = "", 0
+        self.position = 0
 
-    def read(self, size: int) -> bytes:
-        if not size:
-            return b""
-        fresh = self._raw.read(size)
+    def __iter__(self) -> Iterator[Any]:
+        self._extend()
+        if not (opening := _OPENING.match(self._text)):
+            whole = self._value()
+            wrapped = whole.get("conversations") if isinstance(whole, dict) else None
+            yield from wrapped if isinstance(wrapped, list) else [whole]
+            return
+        self._at = opening.end()
+        while self._next_mark() != "]":
+            yield self._value()
+            if (mark := self._next_mark()) == ",":
+                self._at += 1
+            elif mark != "]":
+                raise json.JSONDecodeError("Expecting a comma", "", 0)
+        self._at += 1
+        if self._next_mark() and "{" not in opening[0]:
+            raise json.JSONDecodeError("Extra data", "", 0)
+
+    def _extend(self) -> bool:
+        """Doubles what is held, so that a long item is decoded only a few times."""
+        held = self._text[self._at :]
+        if len(held) >= MAX_CONVERSATION or held.count(",") > _MOST_VALUES:
+            raise CuratorError(f"A conversation in {self._name} is larger than {MAX_CONVERSATION >> 20} MB.")
+        fresh = self._raw.read(max(_CHUNK, len(held)))
         self.position += len(fresh)
-        self.since_item += len(fresh)
-        if self.since_item > MAX_CONVERSATION:
-            raise CuratorError(
-                f"One conversation in {self._name} is larger than {MAX_CONVERSATION >> 20} MB."
-            )
-        data = self._held + fresh
-        # No escape holds a space or a comma, so none is cut in two.
-        cut = max(data.rfind(b" "), data.rfind(b",")) + 1 if fresh else 0
-        data, self._held = (data[:cut], data[cut:]) if cut else (data, b"")
-        if b"[" * 3 in data and _TOO_DEEP.search(data):
-            raise CuratorError(f"{self._name} is nested too deeply to be an export.")
-        if b"\\ud" in data or b"\\uD" in data:
-            # Half an emoji, left by a message that was cut short, would stop the parser for good.
-            data = _HALF_EMOJI.sub(lambda escape: b"\\ufffd" if escape[1] else escape[0], data)
-        return data
+        self._text, self._at = held + self._decoder.decode(fresh, not fresh), 0
+        return bool(fresh)
+
+    def _next_mark(self) -> str:
+        while not (mark := _MARK.search(self._text, self._at)):
+            if not self._extend():
+                return ""
+        self._at = mark.start()
+        return mark[0]
+
+    def _value(self) -> Any:
+        self._next_mark()
+        while True:
+            try:
+                value, self._at = _JSON.raw_decode(self._text, self._at)
+                return value
+            except json.JSONDecodeError as error:
+                ran_out = error.msg.startswith("Unterminated") or error.pos > len(self._text) - 16
+                if not (ran_out and self._extend()):
+                    raise

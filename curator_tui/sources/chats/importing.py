@@ -17,8 +17,9 @@ from curator_tui.sources import turns
 from curator_tui.sources.chats import chatgpt, claude, page
 from curator_tui.sources.chats.chat import Chat, Message
 from curator_tui.sources.chats.export import conversations
+from curator_tui.sources.consent import withheld
 from curator_tui.sources.files import MAX_BYTES
-from curator_tui.sources.masking import is_off_record, without_private
+from curator_tui.sources.masking import without_private
 from curator_tui.sources.redact import redact
 from curator_tui.text import one_line, shorten
 from curator_tui.views import Imported, ImportOptions
@@ -49,7 +50,7 @@ def import_chats(
         with nullcontext() if options.dry_run else tempfile.TemporaryFile(dir=workspace) as spool:
             run = _Import(kind, folder, options, hidden, spool)
             for number, raw in enumerate(conversations(source, progress), 1):
-                run.take(raw, number)
+                run.take(raw, number, source.name)
             run.check(source.name)
             if spool:
                 run.publish(spool)
@@ -84,7 +85,7 @@ class _Import:
         self.skipped: list[str] = []
         self.counts: Counter[str] = Counter()
 
-    def take(self, raw: Any, number: int) -> None:
+    def take(self, raw: Any, number: int, source: str) -> None:
         raw = raw if isinstance(raw, dict) else {}
         for kind, service in _SERVICES.items():
             if service.MARK in raw and service is not self._service and not self.counts["read"]:
@@ -97,6 +98,9 @@ class _Import:
         except (LookupError, TypeError, AttributeError, ValueError) as error:
             cause = str(error) if type(error) is ValueError else "its messages are missing or malformed"
             self.counts["skipped"] += 1
+            if self.counts["skipped"] > _MOST_LISTED + self.counts["read"]:
+                self.check(source)
+                raise CuratorError(f"Most of {source} is not conversations.") from error
             if self.counts["skipped"] <= _MOST_LISTED:
                 title = self._title(str(raw.get("title") or raw.get("name") or ""))
                 self.skipped.append(f"Conversation {number} ({title}): {cause}")
@@ -116,7 +120,7 @@ class _Import:
 
     def _is_wanted(self, chat: Chat) -> bool:
         options, title = self._options, chat.title.casefold()
-        said = [message.text for message in chat.messages if message.text.strip()]
+        said = [message for message in chat.messages if message.text.strip()]
         if chat.private or not said:
             return False
         if any(
@@ -124,9 +128,8 @@ class _Import:
             for pattern in options.exclude
         ):
             return False
-        return options.keep_all or (
-            len(said) >= options.min_turns and sum(map(len, said)) >= options.min_length
-        )
+        prompts, length = sum(message.from_owner for message in said), sum(len(m.text) for m in said)
+        return options.keep_all or (prompts >= options.min_turns and length >= options.min_length)
 
     def _stage(self, chat: Chat) -> str:
         if not self._is_wanted(chat):
@@ -178,12 +181,12 @@ class _Import:
 
 def _cleaned(chat: Chat) -> Iterator[Message]:
     """Redacted and dated, without what the owner asked to keep off the record, or the answer to it."""
-    date, muted, asked = turns.day(chat.created), False, False
+    hidden = withheld([message.text for message in chat.messages if message.from_owner])
+    date, exchange, asked = turns.day(chat.created), -1, False
     for message in chat.messages:
-        text = without_private(message.text).strip()
-        muted = is_off_record(text) if message.from_owner else muted
+        exchange += message.from_owner
         date = turns.day(message.time) or date
-        if text and not muted:
+        if exchange not in hidden and (text := without_private(message.text).strip()):
             text = turns.redact_message(text, asked)
             asked = turns.asks_for_password(text)
             yield Message(message.from_owner, text, date)

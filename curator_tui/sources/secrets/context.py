@@ -3,20 +3,31 @@
 import re
 from collections.abc import Iterator
 
-from curator_tui.sources.secrets.labels import KEY_CUE, LOGIN_CUE, PASSWORD_CUE, assigned_password, is_key
+from curator_tui.sources.secrets.labels import (
+    KEY_CUE,
+    LOGIN_CUE,
+    PASSWORD_CUE,
+    assigned_password,
+    introduced,
+    is_key,
+)
 from curator_tui.sources.secrets.looks import Look, Secret, is_ordinary, look, looking, words
 from curator_tui.sources.secrets.shapes import pairs
 
 Found = Iterator[tuple[int, Secret]]
 
 _HEADING = re.compile(r" {0,3}(#{1,6})\s| {0,3}\*\*[^*]{1,100}\*\*[:：]?\s*$")
-_MARK = re.compile(r"[\s>]*(?:(?:[-*+•]|\d{1,3}[.)])\s+)?")
+_MARK = re.compile(r"(?:user|assistant): |[\s>]*(?:(?:[-*+•]|\d{1,3}[.)])\s+)?")
 _LABEL = re.compile(r"[^:：=]{1,60}(?::\s|：|=)(?:\*\*)?\s*|[^:：=]{1,60}(?::\*\*|\s[-—–→])\s*")
 _NOT_SECRET = re.compile(
     r"\b(?:user|account|e-?mail|host|server|url|ssid|network|name|id|port|model|version|region|commit|branch"
     r"|database|bucket|project|file|path|fingerprint|public)|用[户戶]|[账帐帳][号號]|地址|名称",
     re.IGNORECASE,
 )
+_ABOUT_IT = re.compile(
+    r"(?i)\b(?:status|owner|manager|policy|length|where|stored|note|by|hash\w*|rotat\w+)\b"
+)
+_WHOLE_PAIR = re.compile(r"[\w.@`+-]{1,80} / (\S{4,80})\s*")
 _CREDENTIALS = re.compile(
     r"\b(?:secrets?|cred(?:ential)?s?|logins?|(?:api|access) (?:keys?|tokens?|details)|keys|tokens)\b"
     r"|密[钥鑰]|令牌|[凭憑][证證据據]",
@@ -104,7 +115,7 @@ class Context:
         awaited = _names(title)
         leads = bool(heading) or line.rstrip("*").endswith((":", "：", "?", "？")) or bool(awaited)
         level = len(heading[1] or "#######") if heading else 0
-        indent, bullet = _indent(line), bool(_mark(line).strip("> \t"))
+        indent, bullet = _indent(line), bool(_mark(line).strip("> \t")) and ":" not in _mark(line)
         fenced = begun = False
         for below, text in self._rows(f"{least} {level} {leads}", row):
             if text.lstrip().startswith(("```", "~~~")):
@@ -119,9 +130,8 @@ class Context:
                 return
             if not level and _indent(text) <= indent and (bullet or not leads) and not fenced:
                 # The line after a mention may still be its answer: "asked for the password", "it is X".
-                yield from (
-                    (below, secret) for secret in looking(text, max(Look.STRONG, least)) if least == Look.WEAK
-                )
+                if least == Look.WEAK:
+                    yield from ((below, secret) for secret in introduced(text))
                 return
             at = len(_mark(text))
             if awaited and not begun and not _LABEL.match(text, at) and "|" not in text:
@@ -129,7 +139,7 @@ class Context:
                     yield from ((below, secret) for secret in assigned_password(text, at))
                 yield from ((below, secret) for secret in _random_words(text, at, hashes=True))
             begun = True
-            yield from ((below, secret) for secret in _listed(text, at, least))
+            yield from ((below, secret) for secret in _listed(text, at, least, awaited))
 
 
 def _mark(line: str) -> str:
@@ -176,13 +186,17 @@ def _random_words(line: str, at: int, hashes: bool) -> Iterator[Secret]:
             yield Secret(start, start + len(word), "API key or token")
 
 
-def _listed(line: str, at: int, least: Look) -> Iterator[Secret]:
+def _listed(line: str, at: int, least: Look, awaited: str) -> Iterator[Secret]:
     """In a list of credentials, a value that fills its line needs to show less than a word in a sentence."""
     yield from pairs(line, about_logins=True)
     if label := _LABEL.match(line, at):
         at = label.end()
         if _NOT_SECRET.search(label[0]) and " " not in line[at:].strip():
             return
+        if awaited == "password" and " " not in line[at:].strip() and not _ABOUT_IT.search(label[0]):
+            yield from assigned_password(line, at)
+    if awaited in ("password", "login") and (pair := _WHOLE_PAIR.fullmatch(line, at)):
+        yield from assigned_password(line, pair.start(1))
     yield from looking(line, max(least, Look.STRONG), at)
     if least == Look.WEAK:
         yield from _random_words(line, at, hashes=False)

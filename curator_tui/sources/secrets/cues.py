@@ -4,7 +4,8 @@ PASSWORD = (
     r"pass ?(?:word|phrase|code)s?|passw(?:or)?[dt]|\b(?:pwd?|p/w|pass|psk|pin(?: code| number)?)\b"
     r"|_(?:pwd?|pass|psk|pin)\b|\b(?:pg|ssh|db)pass\b|(?:wi-?fi|wpa2?|wlan|network|recovery) key"
     r"|(?:door|gate|alarm|access|entry|unlock|lock|lock ?box|safe|keypad|garage|recovery|backup) "
-    r"(?:codes?|combination)\b|(?:seed|recovery|secret) phrase"
+    r"(?:codes?|combination)\b|\b(?:code|combination) (?:for|to) (?:\w+ ){1,3}(?:safe|door|gate|alarm|\w*lock"
+    r"|box|garage)\b|(?:seed|recovery|secret) phrase"
     r"|密[码碼]|口令|暗[号號]|助[记記][词詞]|授[权權][码碼]|парол[ьяеи]|contraseña|mot de passe|kennwort"
     r"|\bsenha"
     r"|wachtwoord|パスワード|비밀번호"
@@ -23,11 +24,11 @@ PREFIXED = (
     r"(?:sk|rk)[-_](?:live|test|proj|ant|or)[-_][\w-]{8,}|sk-[\w-]{16,}|gh[pousr]_\w{16,}|github_pat_\w{16,}"
     r"|glpat-[\w-]{12,}|xox[a-z]-[\w-]{10,}|(?:AKIA|ASIA)[A-Z0-9]{12,}|AIza[\w-]{16,}|ya29\.[\w.-]{16,}"
     r"|(?:hf|npm|gsk|ntn|whsec|pcsk)_[A-Za-z0-9]{20,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*"
-    r"|(?:bot)?\d{8,10}:[\w-]{30,}"
+    r"|bce-v3/ALTAK-[\w/]{16,}|AGE-SECRET-KEY-1\w{16,}|(?:bot)?\d{8,10}:[\w-]{30,}"
 )
 # Every line that a rule in `shapes` could match.
 _SHAPE = (
-    r"://[^\s/]*:[^\s/]+@|[?&](?:sig|signature|code|auth)=|bearer |authorization|--[a-z-]*(?:pass|pwd)|curl "
+    r"://[^\s/]*:[^\s/]+@|[?&](?:sig|signature|code|auth|appid|ak)=|bearer |authorization|--[a-z-]*(?:pass|pwd)|curl "
     r"|(?:mysql|mariadb|7z|mongo|mosquitto|zip|sqlcmd|ipmitool|redis-cli).* -[pa]|sudo -S|requirepass"
     r"|identified by"
     r"|(?:\s[/|]\s|／)[\s`*\"']*(?:[!-~]*[0-9!#$%&@][!-~]{5}|[!-~]{5}[!-~]*[0-9!#$%&@]"

@@ -32,6 +32,7 @@ def _in_line(line: str, hints: set[str]) -> Iterator[Secret]:
     if "vendor" in hints:
         yield from vendors.vendor_keys(line)
     if "random" in hints and vendors.needs_scan(line):
+        yield from vendors.random_words(line)
         for key in vendors.scanned_keys(line):
             if (at := line.find(key)) >= 0:
                 yield Secret(at, at + len(key), "API key or token")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from curator_tui.sources.secrets.cues import KEY, LOGIN, PASSWORD
 from curator_tui.sources.secrets.looks import (
@@ -28,7 +29,7 @@ _ASSIGNS = re.compile(rf"{_QUALIFIER}[*_`\"'\\\]]{{0,4}}\s{{0,20}}(?:[:=]=?>?|�
 _STATES = re.compile(
     r"(?:\b(?:is|was|are|be|now|still|remains|becomes?|reads|as|being|ist|es|est|теперь)\b|'s|[:=：＝→—–]"
     r"|->|\s-\s"
-    r"|[是为為成]|\b(?P<to>to|from|with|на)\b)(?:\s{1,3}(?:now|just|still|simply))?[\s*]{0,6}",
+    r"|[是为為成]了?|\b(?P<to>to|from|with|на)\b)(?:\s{1,3}(?:now|just|still|simply))?[\s*]{0,6}",
     re.IGNORECASE,
 )
 _CHANGE = re.compile(r"chang|set\b|rotat|updat|switch|protect|encrypt|смен|измен", re.IGNORECASE)
@@ -69,6 +70,21 @@ _PUBLIC_KEY = re.compile(
 )
 _KEY_MATERIAL = re.compile(r"[A-Za-z0-9]{12}|(?:[A-Za-z0-9]{4,}-){3}")
 _AFTERWARDS = re.compile(rf"({WORD})[`\"*]{{0,2}}\s?(?:is|as|for|是|作为)\s?(?:[\w']{{1,20}} ){{0,4}}$")
+_LEADS_TO_VALUE = re.compile(
+    r"(?: (?:for|of|to|on|at) (?:[\w'-]{1,20} ){0,3}[\w'-]{1,20}(?= is ))?\s?(?:is |(?:re)?set |changed |改|换|设置?|现在)?"
+    r"(?:is|was|are|now|still|remains|to|'s|[=＝→是为為成]|->|ist|est?|теперь|на)了?(?: now| just| still| simply)?[\s*]*",
+    re.IGNORECASE,
+)
+_COUNTS_PASSES = re.compile(r"(?:first|second|third|last|next|tests?|\d) $", re.IGNORECASE)
+_CODE = re.compile(r"\b(?!\d{4}-\d\d-)(?=[\w-]{0,12}\d)[\w-]{6,24}", re.ASCII)
+_INTRODUCES = re.compile(
+    r"(?:\b(?:with|using|is|was|are|now|to|and|try|use)|'s|[:：=/→—–,，(（是用为]|\s-)[\s`*\"'“]{0,4}$",
+    re.IGNORECASE,
+)
+_NAME_LABEL = re.compile(
+    r"(?:account|user ?(?:name)?|ssid|network|[账帐帳賬][号號户戶]|用[户戶]名?)\W{0,6}$", re.IGNORECASE
+)
+_LINKS = ("", "is", "is now", "to", "是", "为", "改成", "改为")
 _REACH = 160
 
 
@@ -98,13 +114,15 @@ def assigned_password(line: str, at: int) -> Iterator[Secret]:
         phrase = clause[0].rstrip("* ")
         counted = " " in phrase and phrase[:1].isdigit()
         too_long = has_cjk(phrase) and len(phrase) > 10
-        if len(phrase) >= 4 and not (_PROSE.search(phrase) or counted or too_long):
+        prose = _PROSE.search(phrase) if " " in phrase or has_cjk(phrase) else _PROSE.match(phrase)
+        if len(phrase) >= 4 and not (prose or counted or too_long):
             yield Secret(start, start + len(phrase), "password")
         elif len(value) >= 4 and not _PROSE.search(value) and line[start - 1 : start] == "=":
             yield Secret(start, end, "password")
 
 
 def _stated_password(line: str, at: int, adjacent: bool) -> Iterator[Secret]:
+    """A value in a sentence. Only right beside its label can it be a plain word."""
     start, end, quoted = _value(line, at)
     value = line[start:end]
     if digits := _DIGITS.match(line, start):
@@ -120,50 +138,53 @@ def _stated_password(line: str, at: int, adjacent: bool) -> Iterator[Secret]:
 
 
 def passwords(line: str) -> Iterator[Secret]:
-    covered = 0
+    certain = False
     for cue in PASSWORD_CUE.finditer(line):
         # "pass", "pin" and "pwd" have other meanings, so only a value right beside them counts.
-        short = cue[0].lower() in ("pass", "pin", "pwd")
-        reach = cue.end() + (12 if short and cue[0] != "PIN" else _REACH)
-        if assigns := _ASSIGNS.match(line, cue.end()):
-            if not short or cue[0] == "PIN" or line[assigns.end() - 1] == "=":
+        doubtful = cue[0].lower() in ("pass", "pin", "pwd") and cue[0] != "PIN"
+        yield from _next_to(line, cue, doubtful)
+        if not doubtful or LOGIN_CUE.search(line, max(0, cue.start() - 60), cue.end() + 12):
+            certain = True
+            yield from _in_sentence(line, cue, cue.end() + (12 if doubtful else _REACH))
+        elif (states := _STATES.match(line, cue.end() + 1)) and not states["to"]:
+            yield from _stated_password(line, states.end(), adjacent=False)
+    if certain:
+        yield from looking(line, Look.STRONG)
+
+
+def _next_to(line: str, cue: re.Match[str], doubtful: bool) -> Iterator[Secret]:
+    if assigns := _ASSIGNS.match(line, cue.end()):
+        if not doubtful or line[assigns.end() - 1] == "=":
+            yield from assigned_password(line, assigns.end())
+        elif not _COUNTS_PASSES.search(line[max(0, cue.start() - 9) : cue.start()]):
+            alone = not any(map(str.isalnum, line[max(0, cue.start() - 20) : cue.start()]))
+            if alone and " " not in line[assigns.end() : assigns.end() + _REACH].strip():
                 yield from assigned_password(line, assigns.end())
-            elif not re.search(
-                r"(?:first|second|third|last|next|tests?|\d) $", line[: cue.start()][-9:], re.I
-            ):
-                yield from _stated_password(line, assigns.end(), adjacent=True)
-        if beside := _BESIDE.match(line, cue.end()):
-            start, end, quoted = _value(line, beside.end())
-            if quoted and not short and beside[0] and " " not in line[start:end]:
-                yield from _stated_password(line, beside.end(), adjacent=True)
-            elif look(line[start:end]) > (cue[0].lower() == "pin") or _DIGITS.match(line, start):
-                yield from _stated_password(line, beside.end(), adjacent=False)
-        if short and cue[0] != "PIN" and not LOGIN_CUE.search(line, max(0, cue.start() - 60), reach):
-            if (states := _STATES.match(line, cue.end() + 1)) and not states["to"]:
-                yield from _stated_password(line, states.end(), adjacent=False)
+            yield from _stated_password(line, assigns.end(), adjacent=True)
+        if cue[0].lower().endswith("codes"):
+            yield from (
+                Secret(*code.span(), "password") for code in _CODE.finditer(line, cue.end(), cue.end() + 400)
+            )
+    if beside := _BESIDE.match(line, cue.end()):
+        start, end, quoted = _value(line, beside.end())
+        if quoted and not doubtful and beside[0] and " " not in line[start:end]:
+            yield from _stated_password(line, beside.end(), adjacent=True)
+        elif look(line[start:end]) > (cue[0].lower() == "pin") or _DIGITS.match(line, start):
+            yield from _stated_password(line, beside.end(), adjacent=False)
+
+
+def _in_sentence(line: str, cue: re.Match[str], reach: int) -> Iterator[Secret]:
+    stop = _SENTENCE_END.search(line, cue.end(), reach)
+    near = max(0, cue.start() - 60)
+    for states in islice(_STATES.finditer(line, cue.end(), stop.end() if stop else reach), 6):
+        if states["to"] and not _CHANGE.search(line, near, states.start()):
             continue
-        stop = _SENTENCE_END.search(line, cue.end(), reach)
-        near = max(0, cue.start() - 60)
-        for states in _STATES.finditer(line, cue.end(), stop.end() if stop else reach):
-            if not states["to"] or _CHANGE.search(line, near, states.start()):
-                between = line[cue.end() : states.start()].strip()
-                adjacent = between in (
-                    "",
-                    "is",
-                    "改",
-                    "设",
-                    "设置",
-                    "现在",
-                    "changed",
-                    "set",
-                    "reset",
-                ) and states[0].strip() not in ("—", "–", "-", "with", "from", "as", ":", "：")
-                yield from _stated_password(line, states.end(), adjacent)
-        if (before := _AFTERWARDS.search(line[near : cue.start()])) and look(before[1]):
-            yield Secret(near + before.start(1), near + before.end(1), "password")
-        if not covered:
-            covered = len(line)
-            yield from looking(line, Look.STRONG)
+        adjacent = bool(_LEADS_TO_VALUE.fullmatch(line, cue.end(), states.end()))
+        if adjacent and "phrase" in cue[0].lower():
+            yield from assigned_password(line, states.end())
+        yield from _stated_password(line, states.end(), adjacent)
+    if (before := _AFTERWARDS.search(line[near : cue.start()])) and look(before[1]):
+        yield Secret(near + before.start(1), near + before.end(1), "password")
 
 
 def is_key(word: str) -> bool:
@@ -195,16 +216,7 @@ def keys(line: str) -> Iterator[Secret]:
             for at, word in words(line, after, after + 300):
                 if at > after + (60 if named else 12):
                     break
-                direct = line[after:at].strip(" `\"'*") in (
-                    "",
-                    "is",
-                    "is now",
-                    "to",
-                    "是",
-                    "为",
-                    "改成",
-                    "改为",
-                )
+                direct = line[after:at].strip(" `\"'*") in _LINKS
                 if (is_key(word) and (direct or not is_ordinary(word))) or (
                     named and direct and look(word) >= Look.STRONG
                 ):
@@ -212,14 +224,16 @@ def keys(line: str) -> Iterator[Secret]:
 
 
 def logins(line: str) -> Iterator[Secret]:
-    """ "Logged in with X", "wifi: X". The word right after "account" or "SSID" is a name."""
-    for cue in LOGIN_CUE.finditer(line):
-        names = re.match(r"account|user|ssid|[账帐帳賬用]", cue[0], re.IGNORECASE)
-        for secret in looking(line, Look.STRONG, cue.end(), _word_end(line, cue.end() + _REACH)):
-            if not (names and secret.start - cue.end() <= 6):
-                yield secret
+    """ "Logged in with X", "wifi: X"."""
+    if cue := LOGIN_CUE.search(line):
+        yield from introduced(line, cue.end())
 
 
-def _word_end(line: str, at: int) -> int:
-    rest = _BARE.match(line, at, at + 200)
-    return rest.end() if rest else at
+def introduced(line: str, start: int = 0) -> Iterator[Secret]:
+    """Words like passwords that the sentence offers as a value. The one after "account" or "SSID" is a name."""
+    for secret in looking(line, Look.STRONG, start):
+        before = line[max(0, secret.start - 16) : secret.start]
+        if (_INTRODUCES.search(before) or not any(map(str.isalpha, before))) and not _NAME_LABEL.search(
+            before
+        ):
+            yield secret

@@ -44,17 +44,21 @@ REFERENCE = re.compile(
 )
 _ORDINARY = re.compile(
     rf"""{UUID} | {EMAIL} | (?-i:[0-9a-f]{{7,64}}) | @[\w/-]+ | \#\d+ | --?[a-z][\w-]*
-    | [a-z]+@(?:\d+\.){{3}}\d+ | [\w.-]+(?:/[\w.@-]+){{2,}}/? | .*\]\(.* | .*://.*
+    | [a-z]+@(?:\d+\.){{3}}\d+ | [\w/.-]+\.git | [\w.-]+(?:/[\w.@-]+){{2,}}/? | .*\]\(.* | .*://.*
     | [v~$€£]?\d[\d.,:/x+_-]*(?:t[\d:.+-]+z?|[a-z%]{{0,4}}|-?(?:day|hour|minute|char|digit|bit|week|month)\w*)
-    | v?\d+(?:\.\d+)+[\w.+-]* | (?-i:[A-Z]{{2,6}}-\d{{1,5}})
-    | (?:[\w-]+/)?(?:gpt|claude|gemini|llama|qwen|deepseek|glm|kimi|minimax|mistral|opus|sonnet|haiku|iphone
-        |ipad|pixel|rtx|python|node|ubuntu|debian|windows|macos|ios|oauth|sha|aes|rsa|argon|pbkdf|base|utf
-        |ipv|wpa|fido|esp|ed|x|tls|http)[-_]?[a-z]?\d[\w.-]*
+    | v?\d+(?:\.\d+)+[\w.+-]* | (?-i:[A-Z]{{2,6}}-\d{{1,5}})""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_PRODUCT = re.compile(
+    r"""(?:[\w-]+/)?(?:gpt|claude|gemini|llama|qwen|deepseek|glm|kimi|minimax|mistral|opus|sonnet|haiku|iphone
+        |ipad|pixel|rtx|python|node|ubuntu|debian|windows|macos|ios|oauth|argon|fido|esp|ipv|wpa|utf|tls|http)
+        [-_]?[a-z]?\d\d?(?!\d)(?:[a-z]{1,2}|[-_.][\w.-]*)?
+    | (?:sha|aes|rsa|pbkdf|base|ed|x|rtx)-?\d+(?:[-_][\w-]*)?
     | (?:[\w-]+/)?(?:gpt|claude|gemini|deepseek)-[\w.-]+ | 1password\S* | wi-?fi\d""",
     re.VERBOSE | re.IGNORECASE,
 )
 _SYMBOL = re.compile(r"[!#$%&*@^+?~£€§]")
-_SURE = re.compile(r"(?=.*[a-z]{2})(?=.*[A-Z])(?=.*\d)(?!.*[#@]v?\d+$)[\w-]+(?:[!#$%&@]+[\w-]*)+")
+_SURE = re.compile(r"(?=.*[a-z].*[a-z])(?=.*[A-Z])(?=.*\d)(?!.*[#@]v?\d+$)[\w-]+(?:[!#$%&@]+[\w-]*)+")
 _LONGEST = 200
 
 
@@ -85,7 +89,9 @@ def is_reference(word: str) -> bool:
 
 def is_ordinary(word: str) -> bool:
     """A path, address, hash, date, version, product or variable name."""
-    return is_reference(word) or (len(word) <= _LONGEST and bool(_ORDINARY.fullmatch(word)))
+    return is_reference(word) or (
+        len(word) <= _LONGEST and bool(_ORDINARY.fullmatch(word) or _PRODUCT.fullmatch(word))
+    )
 
 
 def looking(line: str, least: Look, start: int = 0, end: int | None = None) -> Iterator[Secret]:

@@ -12,7 +12,7 @@ _RULES = [
     (literal, kind, re.compile(pattern, re.ASCII))
     for literal, kind, pattern in (
         ("://", "password in a URL", r"://[^\s/:@]{0,100}:(?!\d{1,5}/)([^\s/]{1,200})@[\w\[]"),
-        ("=", "token in a URL", r"[?&](?:sig|signature|X-Amz-Signature|code|auth|\w{0,12}_?token)=([\w%.~+-]{12,})"),
+        ("=", "token in a URL", r"[?&](?:sig|signature|X-Amz-Signature|code|auth|appid|ak|\w{0,12}_?token)=([\w%.~+-]{12,})"),
         ("earer", "token", r"\b[Bb]earer\s+(?=[\w.~+/-]{0,80}[\d_.-]\w|\w{20})([\w.~+/=-]{8,})"),
         ("ation", "token", r"(?i:authorization)[\\\"']{0,2}\s?[:=]\s?[\\\"']{0,2}(?i:basic|bearer|token|bot) ([\w.~+/=-]{6,})"),
         ("ookie", "cookie", r"\b[Cc]ookie: ?([\w-]{1,60}=[^\"'`]{8,})"),

@@ -18,6 +18,13 @@ _PREFIXED = re.compile(rf"(?<![A-Za-z0-9_-])(?:{PREFIXED})", re.ASCII)
 _WEBHOOK = re.compile(r"(?:hooks\.slack\.com/services|/api/webhooks|/bot/v2/hook)/([\w/-]{16,})", re.ASCII)
 _LONG_RUN = re.compile(r"[A-Za-z0-9]{16,}")
 _HASH = re.compile(rf"(?<![\w.-])(?:[0-9a-f]{{40}}|[0-9a-f]{{64}}|{UUID})(?![\w-])")
+_LONE_RUN = re.compile(
+    r"(?<![^\s`\"'*(=:：，])(?:[A-Za-z]{2,10}[-_]){0,3}([A-Za-z0-9]{30,})(?![^\s`\"'*),;，。.])"
+)
+_NAMES_NO_SECRET = re.compile(
+    r"(?i)(?:\b|_)(?:ids?|sheet|doc|folder|address|wallet|public|pub|ssh|hash|sha\d*|fingerprint|cid|tx)(?:\b|_)"
+    r"|(?-i:Id|ID)\b|地址|文档|表格"
+)
 _loading = threading.Lock()
 
 
@@ -39,6 +46,16 @@ def vendor_keys(line: str) -> Iterator[Secret]:
         yield Secret(*match.span(), "API key or token")
     for match in _WEBHOOK.finditer(line):
         yield Secret(*match.span(1), "webhook address")
+
+
+def random_words(line: str) -> Iterator[Secret]:
+    """New vendors outrun every rule set. A long random word is a key unless the line calls it something else."""
+    for match in _LONE_RUN.finditer(line):
+        run = match[1]
+        mixed = 0.2 < sum(map(str.isupper, run)) / len(run) < 0.7 and not run.isalpha()
+        named = _NAMES_NO_SECRET.search(line[max(0, match.start() - 40) : match.start()])
+        if mixed and sum(map(str.islower, run)) > 3 and not named and not run.startswith("0x"):
+            yield Secret(*match.span(), "API key or token")
 
 
 def needs_scan(line: str) -> bool:

@@ -4,6 +4,8 @@ import os
 from datetime import tzinfo
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from curator_tui.sources.machine_text import strip_machine_text
 from curator_tui.sources.transcripts import claude_code, codex, jsonl, openclaw, openclaw_sqlite, pi
 from curator_tui.sources.transcripts.claude_code import auto_memory_files
@@ -32,4 +34,6 @@ def read(transcript: Transcript, cursor: str = "", zone: tzinfo | None = None) -
     records, take = _FORMATS[transcript.format]
     conversation = Conversation(transcript, cursor, zone)
     conversation.follow(records(transcript, conversation.cursor), take)
+    if conversation.took_back:
+        return replace(read(transcript, "", zone), restarted=True)
     return conversation.reading()

@@ -11,11 +11,11 @@ import msgspec
 from msgspec import Struct
 
 from curator_tui.records import Evidence, Passage, ToolCall
-from curator_tui.sources import turns
+from curator_tui.sources import consent, turns
 from curator_tui.sources.files import plain
 from curator_tui.sources.machine_text import is_from_others, is_wake_up, strip_machine_text
-from curator_tui.sources.masking import is_off_record, without_private
-from curator_tui.sources.noise import is_order
+from curator_tui.sources.masking import without_private
+from curator_tui.sources.orders import is_order
 from curator_tui.sources.redact import redact
 from curator_tui.text import shorten
 
@@ -82,11 +82,12 @@ class Cursor(Struct, omit_defaults=True):
     shared: bool = False
     muted: bool = False
     """The agent is answering a heartbeat, or something that must not be recorded."""
+    mute_next: bool = False
     asked: bool = False
 
     def restart(self, generation: str) -> None:
         self.position, self.line, self.done, self.generation, self.waiting = 0, 1, -1, generation, []
-        self.shared = self.muted = self.asked = False
+        self.shared = self.muted = self.mute_next = self.asked = False
 
 
 class Record(NamedTuple):
@@ -121,6 +122,9 @@ class Conversation:
         self._seen: set[str] = set()
         self._record = Record(self.cursor.position, self.cursor.line, b"")
         self._time: Any = None
+        self._exchange: tuple[int, int] | None = None
+        self.took_back = False
+        """The owner has taken something off the record that an earlier reading reported."""
         self._dated: tuple[Any, str] = (None, "")
 
     def follow(self, records: Iterable[Record], take: Callable[[Json, "Conversation"], None]) -> None:
@@ -160,9 +164,20 @@ class Conversation:
         if is_wake_up(text):
             self.cursor.muted = True
         elif said := strip_machine_text(text):
-            self.cursor.muted = is_off_record(said)
+            reach = consent.reach(said)
+            if reach == "previous":
+                self._take_back()
+            self._exchange = len(self._passages), len(self._calls)
+            self.cursor.muted, self.cursor.mute_next = bool(reach) or self.cursor.mute_next, reach == "next"
             shared = relayed or self.cursor.shared or self._transcript.shared
             self._add(said, "other" if shared else "owner")
+
+    def _take_back(self) -> None:
+        if self._exchange:
+            del self._passages[self._exchange[0] :], self._calls[self._exchange[1] :]
+            self._waiting.clear()
+        elif self.cursor.done >= 0:
+            self.took_back = True
 
     def reply(self, text: str) -> None:
         if text and self._record.position > self.cursor.done:

@@ -1,0 +1,30 @@
+"""Model-written notes, one a line in samples/*.txt, with ¶ for a line break and ⟦marks⟧ around what must be caught.
+
+`{a:20}` stands for 20 random letters and digits, so that no file here holds anything like a real key.
+"""
+
+import random
+import re
+import string
+import uuid
+from pathlib import Path
+
+ALPHABETS = {
+    "a": string.ascii_letters + string.digits,
+    "A": string.ascii_uppercase + "234567",
+    "h": "0123456789abcdef",
+    "d": string.digits,
+}
+
+
+def filled(template, seed=0):
+    dice = random.Random(f"{seed} {template}")
+    text = re.sub(r"\{(\w):(\d+)\}", lambda m: "".join(dice.choices(ALPHABETS[m[1]], k=int(m[2]))), template)
+    return text.replace("{u}", str(uuid.UUID(int=dice.getrandbits(128)))).replace("{KEY}", "KEY")
+
+
+def samples(name, seed=0):
+    """Each note, and the marked parts of it."""
+    for line in (Path(__file__).parent / "samples" / f"{name}.txt").read_text(encoding="utf-8").splitlines():
+        text = filled(line, seed).replace("¶", "\n")
+        yield re.sub("[⟦⟧]", "", text), re.findall("⟦([^⟧]*)⟧", text)
