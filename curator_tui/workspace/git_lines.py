@@ -5,7 +5,8 @@ of one entry, and file one side's entry under the other side's new heading.
 """
 
 import re
-from difflib import SequenceMatcher
+
+from rapidfuzz.distance import Indel
 
 _HEADING = re.compile(r"(#{1,6}) ")
 _ENTRY = ("- ", "* ", "+ ", "{")
@@ -35,11 +36,12 @@ def _changes(old: list[str], new: list[str]) -> tuple[dict[int, list[str]], dict
     """What became of each changed old line, and what was added in front of each."""
     fates: dict[int, list[str]] = {}
     additions: dict[int, list[str]] = {}
-    for tag, start, end, new_start, new_end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
-        if tag != "equal":
-            written = new[new_start:new_end]
-            fates |= {place: written[place - start : place - start + 1] for place in range(start, end)}
-            additions[end] = written[end - start :]
+    start = new_start = 0
+    for same in Indel.editops(old, new).as_matching_blocks():
+        written = new[new_start : same.b]
+        fates |= {place: written[place - start : place - start + 1] for place in range(start, same.a)}
+        additions[same.a] = written[same.a - start :]
+        start, new_start = same.a + same.size, same.b + same.size
     return fates, additions
 
 
