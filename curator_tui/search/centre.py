@@ -6,8 +6,10 @@ Measured from the centre of everyday text, in units of its spread, one threshold
 
 from pathlib import Path
 from typing import NamedTuple
+from zipfile import BadZipFile
 
 import numpy as np
+from numpy.typing import NDArray
 
 from curator_tui.inference.contract import Vectors
 
@@ -52,35 +54,47 @@ def _from(centre: Vectors, vectors: Vectors) -> Vectors:
     return moved
 
 
+def _spread(queries: Vectors, others: Vectors) -> float:
+    """From the upper tail, which is where chance matches lie, and which is heavier in some models."""
+    cosines = _from(queries.mean(0), queries) @ _from(others.mean(0), others).T
+    return max(float(np.quantile(cosines[~np.eye(len(cosines), dtype=bool)], 0.95)) / 1.645, 0.01)
+
+
 class Centre(NamedTuple):
     passage: Vectors
     query: Vectors
     spread: float
+    """Between a query and a passage."""
+    query_spread: float
+    """Between two queries."""
 
     @classmethod
     def of(cls, passages: Vectors, queries: Vectors) -> "Centre":
         """From EVERYDAY, embedded both ways."""
-        passage, query = passages.mean(0), queries.mean(0)
-        cosines = _from(query, queries) @ _from(passage, passages).T
-        return cls(passage, query, max(float(cosines[~np.eye(len(cosines), dtype=bool)].std()), 0.01))
+        return cls(passages.mean(0), queries.mean(0), _spread(queries, passages), _spread(queries, queries))
 
     @classmethod
     def read(cls, file: Path) -> "Centre | None":
         try:
-            passage, query, spread = np.load(file)
-        except (OSError, ValueError, EOFError):
+            with np.load(file) as saved:
+                return cls(saved["passage"], saved["query"], *saved["spreads"].tolist())
+        except (OSError, ValueError, EOFError, KeyError, BadZipFile):
             return None
-        return cls(passage, query, float(spread[0]))
 
     def write(self, file: Path) -> None:
         file.parent.mkdir(parents=True, exist_ok=True)
         with file.open("wb") as stream:
-            np.save(stream, [self.passage, self.query, np.full_like(self.query, self.spread)])
+            np.savez(stream, passage=self.passage, query=self.query, spreads=[self.spread, self.query_spread])
 
     def direction(self, query: Vectors) -> Vectors:
         return _from(self.query, query)
 
-    def closeness(self, direction: Vectors, passages: Vectors) -> Vectors:
-        """About 0 for unrelated texts, and seldom above 3 by chance."""
-        closeness: Vectors = _from(self.passage, passages) @ direction / self.spread
+    def as_passages(self, queries: Vectors) -> Vectors:
+        """Moved to where passages lie, so that one scan serves both."""
+        return _from(self.query - self.passage, queries)
+
+    def closeness(self, direction: Vectors, vectors: Vectors, moved: NDArray[np.bool_]) -> Vectors:
+        """About 0 for unrelated texts, and seldom above 3 by chance. `moved` marks `as_passages` vectors."""
+        spreads = np.where(moved, self.query_spread, self.spread)
+        closeness: Vectors = _from(self.passage, vectors) @ direction / spreads
         return closeness

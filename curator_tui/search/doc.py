@@ -41,6 +41,11 @@ class Doc(Struct, frozen=True, omit_defaults=True):
     def important_rule(self) -> bool:
         return self.origin == "memory" and self.category == "rule" and self.importance >= 4
 
+    @property
+    def digest(self) -> int:
+        """Names its vector. An important rule's is of another kind than that of the same text elsewhere."""
+        return digest("\0" * self.important_rule + self.embedded)
+
 
 def digest(text: str) -> int:
     """Names a text's vector. It fits a signed 64-bit integer."""

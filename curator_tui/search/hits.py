@@ -68,7 +68,7 @@ class Shown:
     def _standing_for(self, line: Doc) -> Doc | None:
         """None for a line that says what only a superseded memory says."""
         snapshot, says = self._snapshot, f"says:{fingerprint(line.text)}"
-        names = list(filter(snapshot.may_have, (says, *(f"cites:{line.path}:{n}" for n in line.lines[:50]))))
+        names = list(filter(snapshot.labelled, (says, *(f"cites:{line.path}:{n}" for n in line.lines[:50]))))
         if says in names and not self._scope.filters.as_of:
             sayers = snapshot.docs(label(says), 8)
             if sayers and all(doc.valid_to for doc in sayers):

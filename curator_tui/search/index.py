@@ -9,7 +9,7 @@ from curator_tui.api import Depth
 from curator_tui.errors import CuratorError
 from curator_tui.inference.contract import Vectors
 from curator_tui.inference.local import LocalModels
-from curator_tui.search.doc import Doc, digest
+from curator_tui.search.doc import Doc
 from curator_tui.search.keywords import KeywordIndex
 from curator_tui.search.meaning import Meaning
 from curator_tui.search.recall import Recall
@@ -94,7 +94,7 @@ class SearchIndex:
         if not space:
             return {}
         table, docs = space.file.table, self._keywords.snapshot.docs(labels(f"id:{id}" for id in ids))
-        places = table.find(np.array([digest(doc.embedded) for doc in docs], np.int64))
+        places = table.find(np.array([doc.digest for doc in docs], np.int64))
         return {
             doc.id: unit(table.vectors[place]).astype(float).round(4).tolist()
             for doc, place in zip(docs, places, strict=True)

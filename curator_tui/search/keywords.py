@@ -1,24 +1,24 @@
 """The tantivy index: every doc, its words and its labels. It is the only place that holds text."""
 
-import json
 import re
 import shutil
 import threading
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import msgspec
 from tantivy import DocAddress, Document, Index, IndexWriter, Query
 
 from curator_tui.errors import CuratorError
-from curator_tui.search.doc import Doc, digest
+from curator_tui.search.disk import is_sound, segments, writing
+from curator_tui.search.doc import Doc
 from curator_tui.search.snapshot import SCHEMA, Snapshot, day_number, label
 from curator_tui.search.tokens import ANALYZER, indexed
 from curator_tui.text import fingerprint, fold
 
-FORMAT = "keywords-2"  # a new name makes every workspace index itself again
+FORMAT = "keywords-3"  # a new name makes every workspace index itself again
 WRITER_BYTES = 64_000_000
 GROUP_GAP = 8  # unused keys between groups, so that no line is the neighbour of another file's
 
@@ -52,13 +52,15 @@ def _fill(row: Document, doc: Doc) -> None:
     row.add_bytes("doc", _encode(doc))
     row.add_text("text", indexed(doc.text))
     row.add_text("context", indexed(" ".join((doc.context, *doc.tags))))
-    row.add_integer("digest", digest(doc.embedded))
+    row.add_integer("digest", doc.digest)
     row.add_integer("day", day_number(doc.date))
     encoded = doc.text.encode(errors="replace")
     row.add_integer("size", len(encoded))
     row.add_integer("wording", zlib.crc32(encoded))
     if doc.origin != "pending":
         row.add_boolean(doc.origin, True)
+    if doc.important_rule:
+        row.add_boolean("rule", True)
     if _QUESTION.search(doc.text[-200:]):
         row.add_boolean("asks", True)
     if lead := _LEAD.match(doc.text):
@@ -80,13 +82,12 @@ class KeywordIndex:
         self._lock = threading.RLock()
         self._writer: IndexWriter | None = None
         self._staged: dict[str, str | None] = {}
-        for other in folder.glob("keywords*"):
-            if other != self._folder:
-                shutil.rmtree(other)
-        try:
+        self._next_key = 0
+        with writing():
+            for other in folder.glob("keywords*"):
+                if other != self._folder or not is_sound(other):
+                    shutil.rmtree(other)
             self._open()
-        except ValueError:
-            self.reset()
 
     def _open(self) -> None:
         self._folder.mkdir(parents=True, exist_ok=True)
@@ -95,27 +96,36 @@ class KeywordIndex:
         self._index.config_reader("manual")
         self.snapshot = Snapshot(self._index.searcher())
         self._stamps = self.snapshot.stamps()
-        self._next_key = self.snapshot.last_key() + GROUP_GAP
+        self._next_key = max(self._next_key, self.snapshot.last_key() + GROUP_GAP)
 
-    def reset(self) -> None:
-        with self._lock:
+    def mend(self) -> bool:
+        """If the files are damaged or gone, begin again with none. Returns whether they were."""
+        with self._lock, writing():
+            if is_sound(self._folder):
+                return False
+            # A merge that ends during the check looks like damage.
+            with suppress(CuratorError):
+                self.close()
+            if is_sound(self._folder):
+                return False
             self._writer, self._staged = None, {}
-            shutil.rmtree(self._folder)
+            shutil.rmtree(self._folder, ignore_errors=True)
             self._open()
+            return True
 
     def stamps(self) -> dict[str, str]:
         return self._stamps.copy()
 
     @contextmanager
     def _writing(self) -> Iterator[IndexWriter]:
-        with self._lock:
+        with self._lock, writing():
             try:
                 self._writer = self._writer or self._index.writer(WRITER_BYTES, 1)
                 yield self._writer
-            except ValueError as error:
+            except ValueError:
                 # What was staged is lost with the writer, and the stamps still say so.
                 self._writer, self._staged = None, {}
-                raise CuratorError(f"The search index cannot be written: {error}") from error
+                raise
 
     def replace(self, group: str, stamp: str, docs: Sequence[Doc]) -> None:
         with self._writing() as writer:
@@ -167,8 +177,7 @@ class KeywordIndex:
             self.close()
             self._index.reload()
             searcher = self._index.searcher()
-            segments = json.loads((self._folder / "meta.json").read_bytes())["segments"]
-            holed = {place for place, segment in enumerate(segments) if segment["deletes"]}
+            holed = {place for place, segment in enumerate(segments(self._folder)) if segment["deletes"]}
             with self._writing() as writer:
                 for rows in Snapshot(searcher).pages():
                     moving = [row for row in rows if row.segment_ord in holed]
@@ -181,7 +190,7 @@ class KeywordIndex:
                 writer.garbage_collect_files()
 
     def close(self) -> None:
-        with self._lock:
+        with self._lock, writing():
             self.commit()
             writer, self._writer = self._writer, None
             if writer:

@@ -1,5 +1,10 @@
 """Words that a query is better without, and forms that no stemmer finds."""
 
+from collections import defaultdict
+from functools import cache
+
+from anyascii import anyascii
+
 from curator_tui.search.tokens import stems
 
 _STOP_WORDS = """
@@ -29,3 +34,18 @@ STOP_WORDS = frozenset(_STOP_WORDS.split())
 PLAIN_FORM = {form: family[0] for family in _FAMILIES for form in family}
 IRREGULAR = {stems(family)[0]: family for family in _FAMILIES}
 """By the stem of the plain form."""
+
+
+@cache
+def _by_sound() -> dict[str, str]:
+    """The 3,755 common characters, which are rows 16 to 55 of GB 2312, by their pinyin without tone."""
+    characters: dict[str, str] = defaultdict(str)
+    for row in range(0xB0, 0xD8):
+        for cell in range(0xA1, 0xFF):
+            for character in bytes([row, cell]).decode("gb2312", "ignore"):
+                characters[anyascii(character)] += character
+    return characters
+
+
+def sounding_like(character: str) -> str:
+    return _by_sound().get(anyascii(character), "").replace(character, "")

@@ -24,7 +24,9 @@ class Probe:
     """A query's vector, and the vectors as they were when it was made."""
 
     def __init__(self, space: Space, vector: Vectors) -> None:
-        self._table, self._centre, self._pinecone = space.file.table, space.centre(), space.pinecone
+        self._table, self._centre = space.file.table, space.centre()
+        # Until it has been filled, Pinecone may hold nothing, or another model's vectors.
+        self._pinecone = space.pinecone if space.pinecone and space.pinecone.held.size else None
         self._direction = self._centre.direction(vector)
 
     def nearest(self, scope: Scope, count: int) -> Integers:
@@ -35,10 +37,10 @@ class Probe:
             return self._pinecone.nearest(self._direction, count)
         return self._table.nearest(self._direction, count, within)
 
-    def closeness(self, digests: Integers) -> Vectors:
+    def closeness(self, digests: Integers, rules: Integers) -> Vectors:
         """NaN for a doc that has no vector yet."""
         places = self._table.find(digests)
-        closeness = self._centre.closeness(self._direction, unit(self._table.vectors[places]))
+        closeness = self._centre.closeness(self._direction, unit(self._table.vectors[places]), rules > 0)
         return np.where(places >= 0, closeness, np.nan)
 
 
@@ -131,9 +133,10 @@ class Meaning:
             space.pinecone.keep(snapshot.all_digests())
         self._swept = space
 
-    def restart(self) -> None:
-        """For when the docs' keys begin again."""
-        self._spaces = {}
+    def mend(self) -> None:
+        """Read the files again, and embed whatever they turn out to lack."""
+        with self._working, self._opening:
+            self._spaces = {}
 
     def scrub(self, snapshot: Snapshot) -> None:
         live = snapshot.all_digests()

@@ -69,7 +69,10 @@ class PineconeIndex:
         if not self.ledger.exists():
             with suppress(NotFoundError):
                 index.delete(delete_all=True, namespace=self._namespace)
-            self._note(self.held[:0])
+            for other in self.ledger.parent.glob(f"*{self.ledger.suffix}"):
+                other.unlink()  # another model's
+            self.held = self.held[:0]
+            self._note(self.held)
 
     def _note(self, digests: Integers) -> None:
         self.ledger.parent.mkdir(parents=True, exist_ok=True)

@@ -44,7 +44,7 @@ def _by_meaning(scope: Scope, probe: Probe, count: int) -> Integers:
 
 def gather(scope: Scope, words: Words, probe: Probe | None, count: int) -> Integers:
     """Keys of the best by words and by meaning, and of the lines beside them."""
-    if not all(map(scope.snapshot.may_have, scope.labels)):
+    if not all(map(scope.snapshot.labelled, scope.labels)):
         return np.empty(0, np.int64)
     lists = [_by_words(scope.snapshot, scope(words.finding), count)]
     if probe:
@@ -71,8 +71,9 @@ class Pool:
             snapshot.column(field, self.rows)
             for field in ("key", "first", "day", "size", "asks", "note", "memory", "importance")
         )
+        self.rule = snapshot.column("rule", self.rows)
         digests = snapshot.column("digest", self.rows)
-        self.closeness = probe.closeness(digests) if probe else np.full(len(digests), np.nan)
+        self.closeness = probe.closeness(digests, self.rule) if probe else np.full(len(digests), np.nan)
 
     def beside(self, values: np.ndarray, step: int) -> np.ndarray:
         """For each line, the value of the line `step` further on; 0 if that is no candidate."""

@@ -9,7 +9,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 from tantivy import Query, Searcher
 
-from curator_tui.search.lexicon import IRREGULAR, PLAIN_FORM, STOP_WORDS
+from curator_tui.search.lexicon import IRREGULAR, PLAIN_FORM, STOP_WORDS, sounding_like
 from curator_tui.search.snapshot import SCHEMA, Integers, any_of, phrase
 from curator_tui.search.tokens import ANALYZER, CJK_RUN, indexed, stems, tokens
 from curator_tui.text import CJK, fold, has_cjk
@@ -64,9 +64,18 @@ def _corrections(searcher: Searcher, word: str) -> list[str]:
     return [other for other, distance, _ in found if distance == found[0][1] and other not in STOP_WORDS]
 
 
+def _homophones(searcher: Searcher, pair: str) -> list[str]:
+    """Indexed pairs that sound the same and differ in one character: the slip of a pinyin keyboard."""
+    first, second = pair
+    spellings = [other + second for other in sounding_like(first)]
+    spellings += [first + other for other in sounding_like(second)]
+    return [spelling for spelling in spellings if searcher.doc_freq("text", spelling)]
+
+
 def _forms(searcher: Searcher, word: str, unfinished: bool, correct: bool) -> dict[str, float]:
     if has_cjk(word):
-        return {word: 1.0}
+        mistyped = correct and len(word) == 2 and not searcher.doc_freq("text", word)
+        return dict.fromkeys(_homophones(searcher, word) if mistyped else [], TYPO_WEIGHT) | {word: 1.0}
     forms = dict.fromkeys(_starting(searcher, word, MOST_FORMS) if unfinished else [], COMPLETION_WEIGHT)
     if not word.isalpha() or len(word) < 3:
         return forms | {word: 1.0}
@@ -99,7 +108,8 @@ def _term(searcher: Searcher, word: str, unfinished: bool, correct: bool, paired
 class Words:
     """The query never meets a parser, so no character in it has a meaning of its own.
 
-    `scoring` is BM25, and `finding` a quicker form of it that counts each form of a word. `marking` scores a doc with a bit for each term that it has: its marks.
+    `scoring` is BM25, and `finding` a quicker form of it that counts each form of a word.
+    `marking` scores a doc with a bit for each term that it has: its marks.
     """
 
     def __init__(self, searcher: Searcher, text: str, typing: bool = False, optional: str = "") -> None:
@@ -109,8 +119,9 @@ class Words:
         telling = [word for word in said if word not in STOP_WORDS or word == unfinished]
         self.vague = not telling
         paired = any(len(word) == 2 and has_cjk(word) for word in said)
+        correct = sum(len(word) > 1 for word in telling) <= MOST_CORRECTED
         terms = [
-            _term(searcher, word, word == unfinished, len(telling) <= MOST_CORRECTED, paired)
+            _term(searcher, word, word == unfinished, correct, paired)
             for word in (telling or ([] if optional else said))[: 4 * MOST_TERMS]
         ]
         self.rarest = _rarity(searcher, 1)

@@ -1,6 +1,7 @@
 """How well each candidate answers, and whether it is related at all.
 
-Scores are in the unit of `Centre.closeness`: 1 is the spread among unrelated texts. The weights are set by hand.
+Scores are in the unit of `Centre.closeness`: 1 is the spread among unrelated texts.
+The weights are set by hand.
 """
 
 import math
@@ -69,4 +70,6 @@ class Ranking:
             + RECENCY * pool.day
         )
         self.coverage: Scores = coverage
-        self.evidence: Scores = np.maximum(closeness, 0) + COVERAGE * coverage
+        # One word in common is often chance, but it is reason enough to bring up a rule.
+        shared = np.where(pool.rule, coverage, coverage * (1 + coverage) / 2)
+        self.evidence: Scores = np.maximum(closeness, 0) + COVERAGE * shared

@@ -1,6 +1,5 @@
 """One search, from the query to its hits."""
 
-import math
 from collections.abc import Callable, Iterable, Iterator
 from datetime import date
 from itertools import chain, islice
@@ -16,6 +15,7 @@ from curator_tui.search.meaning import Probe
 from curator_tui.search.pool import Pool, gather
 from curator_tui.search.query import Words
 from curator_tui.search.ranking import Ranking
+from curator_tui.search.relevance import Relevance
 from curator_tui.search.scope import Scope
 from curator_tui.search.snapshot import labels
 from curator_tui.text import printable
@@ -28,11 +28,6 @@ RERANKED = 20
 RERANKED_CHARACTERS = 600
 RERANKER = 0.4
 LINK_SHARE = 0.7
-# The evidence that makes a doc related, among ten docs. Among more, chance alone gets further.
-RELATED = 2.0
-RELATED_PER_TENFOLD = 0.7
-CLEARLY = 1.5
-TAIL_SHARE = 0.5
 SURFACED_RULES = 2
 
 
@@ -72,27 +67,15 @@ class Recall:
         if not pool.rows:
             return iter(())
         ranking = Ranking(pool, words, self._period)
-        scores, evidence = (
-            ranking.scores,
-            ranking.evidence + CLEARLY * (ranking.timely == 1) * (not self._strict),
-        )
-        docs = snapshot.searcher.num_docs if (listed := scope.digests()) is None else len(listed)
-        related = RELATED + RELATED_PER_TENFOLD * math.log10(max(docs / 10, 1))
-        is_rule = np.isin(pool.key, rules) & (evidence >= related + CLEARLY / 3)
-        if self._strict:
-            kept = is_rule | (evidence >= related + CLEARLY)
-        elif not probe:
-            kept = (pool.bm25 > 0) & (ranking.coverage.max() >= 0.2)
-        else:
-            kept = (evidence >= related) | (scores >= TAIL_SHARE * scores.max())
-            kept &= (evidence >= related).any() & (scores >= TAIL_SHARE / 2 * scores.max())
+        scores, relevance = ranking.scores, Relevance(scope, pool, ranking)
+        kept = relevance.unasked() if self._strict else relevance.asked() if probe else relevance.by_words()
         order = np.argsort(-scores)
 
         def read(places: Iterable[int]) -> Iterator[Scored]:
             found = ((float(scores[place]), snapshot.doc(pool.rows[place])) for place in places)
             return distinct(((score, doc) for score, doc in found if doc), self._allowed)
 
-        self._rules = list(islice(read(order[is_rule[order]]), SURFACED_RULES))
+        self._rules = list(islice(read(order[relevance.rules[order]]), SURFACED_RULES))
         return read(order[kept[order]])
 
     def _of_the_period(self, period: Period) -> Iterator[Scored]:

@@ -33,10 +33,10 @@ class Scope:
         self.narrow = bool(wanted)
         self._clauses = [(Occur.Must, Query.const_score_query(query, 0.0)) for query in wanted]
         # Without any clause tantivy can skip docs that score too little, so none is added idly.
-        if snapshot.may_have("superseded"):
+        if snapshot.labelled("superseded"):
             ended = between("valid_to", None, day_number(filters.as_of))
             self._clauses.append((Occur.MustNot, ended if filters.as_of else label("superseded")))
-        if snapshot.may_have("scoped"):
+        if snapshot.labelled("scoped"):
             self._clauses.append((Occur.MustNot, label("scoped").and_must_not_match(label(f"branch:{branch}"))))
 
     def __call__(self, query: Query) -> Query:

@@ -32,7 +32,7 @@ def _schema() -> Schema:
         builder.add_integer_field(name, stored=True, indexed=True, fast=True)
     for name in ("first", "day", "importance", "valid_to", "size", "wording"):
         builder.add_integer_field(name, stored=True, fast=True)
-    for name in ("note", "memory", "asks"):
+    for name in ("note", "memory", "rule", "asks"):
         builder.add_boolean_field(name, stored=True, fast=True)
     for name in ("doc", "stamp"):
         builder.add_bytes_field(name, stored=True)
@@ -86,9 +86,9 @@ class Snapshot:
         self.searcher = searcher
         self._digests: dict[Hashable, Integers | None] = {}
 
-    def may_have(self, name: str) -> bool:
-        """Whether some row has a label; a deleted one still counts. It is far quicker than a search."""
-        return self.searcher.doc_freq("label", name) > 0
+    def labelled(self, name: str) -> int:
+        """How many rows have a label; deleted ones still count. It is far quicker than a search."""
+        return self.searcher.doc_freq("label", name)
 
     def scored(self, query: Query, limit: int) -> list[tuple[float, DocAddress]]:
         return self.searcher.search(query, max(limit, 1), count=False).hits
@@ -132,11 +132,11 @@ class Snapshot:
             [np.empty(0, np.int64), *(self.column("digest", rows) for rows in self.pages())]
         )
 
-    def embedded(self, digests: Integers) -> dict[int, str]:
-        """The text behind each digest that some doc still has."""
+    def by_digest(self, digests: Integers) -> dict[int, Doc]:
+        """A doc for each digest that some doc still has."""
         rows = self.rows(among("digest", digests))
         one_each = dict(zip(self.column("digest", rows).tolist(), rows, strict=True))
-        return {digest: doc.embedded for digest, row in one_each.items() if (doc := self.doc(row))}
+        return {digest: doc for digest, row in one_each.items() if (doc := self.doc(row))}
 
     def stamps(self) -> dict[str, str]:
         packed = (self.searcher.doc(row)["stamp"][0] for row in self.rows(label("stamped")))

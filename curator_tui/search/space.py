@@ -1,6 +1,6 @@
 """One model's vectors, and the docs that still lack one."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -9,10 +9,11 @@ from curator_tui.inference.contract import Vectors
 from curator_tui.inference.embeddings import RemoteEncoder
 from curator_tui.inference.local import LocalModels
 from curator_tui.search.centre import EVERYDAY, Centre
+from curator_tui.search.disk import writing
 from curator_tui.search.doc import digest
 from curator_tui.search.pinecone import PineconeIndex
 from curator_tui.search.snapshot import Integers, Snapshot
-from curator_tui.search.vectors import VectorFile, unit, writing
+from curator_tui.search.vectors import VectorFile, unit
 
 MEMORIES_FIRST = 10**8  # above any day number
 
@@ -31,23 +32,31 @@ class Space:
 
     def centre(self) -> Centre:
         if self._centre is None:
-            encoder = self.encoder
-            if isinstance(encoder, RemoteEncoder):
-                queries = encoder.embed(EVERYDAY, query=True)
-            else:
-                queries = np.array([encoder.embed_query(text) for text in EVERYDAY])
-            self._centre = Centre.of(encoder.embed(EVERYDAY), queries)
+            self._centre = Centre.of(self.encoder.embed(EVERYDAY), self._as_queries(EVERYDAY))
             with writing():
                 self._centre.write(self.file.path.with_suffix(".centre"))
         return self._centre
 
+    def _as_queries(self, texts: Sequence[str]) -> Vectors:
+        if isinstance(self.encoder, RemoteEncoder):
+            return self.encoder.embed(texts, query=True)
+        return np.array([self.encoder.embed_query(text) for text in texts])
+
+    def _as_rules(self, texts: Sequence[str]) -> Vectors:
+        """A rule does not answer a prompt but resembles it, which models judge best between two queries."""
+        return self.centre().as_passages(self._as_queries(texts))
+
     def embed(self, texts: Sequence[str]) -> Vectors:
-        digests = np.array([digest(text) for text in texts], np.int64)
+        return self._cached(np.array([digest(text) for text in texts], np.int64), texts, self.encoder.embed)
+
+    def _cached(
+        self, digests: Integers, texts: Sequence[str], embed: Callable[[Sequence[str]], Vectors]
+    ) -> Vectors:
         table = self.file.table
         # A scrub may take cached vectors away meanwhile, hence the loop.
         while (missing := np.flatnonzero(table.find(digests) < 0)).size:
             new, places = np.unique(digests[missing], return_index=True)
-            table = self.file.add(new, self.encoder.embed([texts[place] for place in missing[places]]))
+            table = self.file.add(new, embed([texts[place] for place in missing[places]]))
         return unit(table.vectors[table.find(digests)])
 
     def scan(self, snapshot: Snapshot) -> None:
@@ -70,11 +79,14 @@ class Space:
         self._scanned = last
 
     def work(self, snapshot: Snapshot, limit: int) -> None:
-        if texts := snapshot.embedded(self.backlog[-limit:]):
-            self.centre()
-            vectors = self.embed(list(texts.values()))
-            if self.pinecone:
-                self.pinecone.upsert(np.array(list(texts), np.int64), vectors)
+        docs = snapshot.by_digest(self.backlog[-limit:])
+        for rules, embed in ((True, self._as_rules), (False, self.encoder.embed)):
+            if texts := {key: doc.embedded for key, doc in docs.items() if doc.important_rule == rules}:
+                self.centre()
+                digests = np.array(list(texts), np.int64)
+                vectors = self._cached(digests, list(texts.values()), embed)
+                if self.pinecone:
+                    self.pinecone.upsert(digests, vectors)
         self.backlog, self._urgency = self.backlog[:-limit], self._urgency[:-limit]
 
     def keep(self, digests: Integers) -> None:

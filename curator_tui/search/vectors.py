@@ -2,8 +2,6 @@
 
 import os
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import repeat
 from pathlib import Path
 
@@ -12,20 +10,13 @@ from numpy.typing import NDArray
 
 from curator_tui.errors import CuratorError
 from curator_tui.inference.contract import Vectors
+from curator_tui.search.disk import writing
 from curator_tui.search.snapshot import Integers
 
 Quantised = NDArray[np.int8]
 HEADER = 8  # the number of dimensions
 CHUNK = 20_000
 SHORTLIST_ABOVE = 5000
-
-
-@contextmanager
-def writing() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise CuratorError(f"The search index cannot be written: {error}") from error
 
 
 def quantise(vectors: Vectors) -> Quantised:
@@ -40,7 +31,12 @@ def unit(vectors: Quantised) -> Vectors:
 
 
 def _record(dimensions: int) -> np.dtype[np.void]:
-    return np.dtype([("digest", "<i8"), ("vector", "i1", (dimensions,))])
+    return np.dtype([("digest", "<i8"), ("check", "<i4"), ("vector", "i1", (dimensions,))])
+
+
+def _check(records: NDArray[np.void]) -> NDArray[np.int32]:
+    checks: NDArray[np.int32] = records["vector"].sum(axis=1, dtype=np.int32) + 1
+    return checks
 
 
 class Table:
@@ -77,8 +73,12 @@ class Table:
         return nearest
 
 
+def _empty() -> Table:
+    return Table(np.empty(0, _record(1)), {})
+
+
 class VectorFile:
-    """Records are only appended, so a crash costs the last one at most. Readers use `table`."""
+    """Records are only appended, and a damaged one counts as missing. Readers use `table`."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -88,12 +88,15 @@ class VectorFile:
     def _read(self, places: dict[int, int] | None = None) -> Table:
         size = self.path.stat().st_size if self.path.exists() else 0
         dimensions = int(np.fromfile(self.path, "<i8", 1)[0]) if size > HEADER else 0
-        if not 0 < dimensions <= size - HEADER - 8:
-            return Table(np.empty(0, _record(1)), {})
+        if not 0 < dimensions <= size - HEADER - 12:
+            return _empty()
         record = _record(dimensions)
         records = np.asarray(np.memmap(self.path, record, "r", HEADER, (size - HEADER) // record.itemsize))
         if places is None:
-            places = dict(zip(records["digest"].tolist(), range(len(records)), strict=True))
+            sound = np.flatnonzero(records["check"] == _check(records))
+            if 2 * len(sound) < len(records):
+                return _empty()
+            places = dict(zip(records["digest"][sound].tolist(), sound.tolist(), strict=True))
         return Table(records, places)
 
     def add(self, digests: Integers, vectors: Vectors) -> Table:
@@ -105,6 +108,7 @@ class VectorFile:
             new = table.find(digests) < 0
             records = np.empty(new.sum(), _record(dimensions))
             records["digest"], records["vector"] = digests[new], quantise(vectors[new])
+            records["check"] = _check(records)
             self.path.parent.mkdir(parents=True, exist_ok=True)
             with self.path.open("r+b" if count else "wb") as file:
                 file.write(dimensions.to_bytes(HEADER, "little"))
@@ -120,7 +124,10 @@ class VectorFile:
         """Rewrite the file without any other vector."""
         with self._lock, writing():
             table, fresh = self.table, self.path.with_suffix(".new")
-            kept = np.flatnonzero(np.isin(table.digests, digests))
+            kept = np.unique(table.find(digests))
+            kept = kept[kept >= 0]
+            if len(kept) == len(table.digests) > 0:
+                return
             with fresh.open("wb") as file:
                 file.write(table.vectors.shape[1].to_bytes(HEADER, "little"))
                 for start in range(0, len(kept), CHUNK):

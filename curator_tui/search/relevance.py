@@ -1,0 +1,56 @@
+"""Whether a candidate is related to the query at all, or only the nearest of many unrelated docs."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from curator_tui.search.pool import Pool
+from curator_tui.search.ranking import Ranking, Scores
+from curator_tui.search.scope import Scope
+
+Marked = NDArray[np.bool_]
+
+# By how much the evidence must beat chance, in the unit of `Centre.closeness`.
+ASKED_RECORD = 0.2
+ASKED_NOTE = 0.6
+UNASKED_MEMORY = 1.3
+RULE = 0.4
+IN_PERIOD = 1.5  # counts as evidence when the query names the doc's day
+FEWEST_RIVALS = 10
+MOST_WORDS = 0.6  # a doc with this share of the query's words is related whatever its vector says
+SOME_WORDS = 0.2
+STRONG_SHARE = 0.5  # of the best score: once something is related, such docs are shown with it
+WEAK_SHARE = 0.25
+
+
+class Relevance:
+    def __init__(self, scope: Scope, pool: Pool, ranking: Ranking) -> None:
+        self._pool, self._ranking, snapshot = pool, ranking, scope.snapshot
+        docs = snapshot.searcher.num_docs if (listed := scope.digests()) is None else len(listed)
+
+        def beyond_chance(rivals: int) -> Scores:
+            """The best of n unrelated docs reaches about √(2 ln n), so each kind competes with its own."""
+            return ranking.evidence - math.sqrt(2 * math.log(max(min(rivals, docs), FEWEST_RIVALS)))
+
+        self._as_doc = beyond_chance(docs)
+        self._as_memory = beyond_chance(memories := snapshot.labelled("origin:memory"))
+        self._as_card = beyond_chance(memories + snapshot.labelled("origin:pending"))
+        self.rules: Marked = (pool.rule > 0) & (beyond_chance(snapshot.labelled("important rule")) >= RULE)
+
+    def unasked(self) -> Marked:
+        """What may be put in front of an agent."""
+        return self.rules | (self._as_memory >= UNASKED_MEMORY)
+
+    def by_words(self) -> Marked:
+        """For a search without vectors."""
+        found: Marked = (self._pool.bm25 > 0) & (self._ranking.coverage.max() >= SOME_WORDS)
+        return found
+
+    def asked(self) -> Marked:
+        pool, ranking = self._pool, self._ranking
+        as_record = np.where(pool.memory, self._as_memory, self._as_card)
+        margin = np.where(pool.note, self._as_doc - ASKED_NOTE, as_record - ASKED_RECORD)
+        related = (margin + IN_PERIOD * (ranking.timely == 1) >= 0) | (ranking.coverage >= MOST_WORDS)
+        shown: Marked = ranking.scores >= np.where(related, WEAK_SHARE, STRONG_SHARE) * ranking.scores.max()
+        return shown & related.any()
