@@ -1,5 +1,6 @@
 """Reads the labelled notes in training/notes and measures an inbox against them."""
 
+import json
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -24,15 +25,18 @@ class Label(Struct):
 
 class Workspace(Struct):
     name: str
-    kind: str
     encoder: Encoder
     notes: list[list[Passage]]
     labels: dict[Place, Label]
     content_lines: int
 
 
-def load(file: Path) -> Workspace:
-    notes, labels, content = [], {}, []
+def training_workspaces() -> list[Workspace]:
+    return [_from_marked(file) for file in sorted(NOTES.glob("*.txt"))]
+
+
+def _from_marked(file: Path) -> Workspace:
+    notes, labels = {}, {}
     _, *pieces = re.split(r"(?m)^=== (.+)\n", file.read_text(encoding="utf-8"))
     for name, marked in zip(pieces[::2], pieces[1::2], strict=True):
         lines = marked.split("\n")
@@ -40,13 +44,23 @@ def load(file: Path) -> Workspace:
             if mark := _MARK.search(line):
                 labels[name, number] = Label(mark[1] == "+", mark[2] or f"{name}:{number}")
                 lines[number - 1] = line[: mark.start()]
-        notes.append(parse("\n".join(lines), name, name[:10]))
-        content += [line for line in lines if line.strip() and not line.startswith("#")]
-    return Workspace(file.stem, file.parent.name, pick_encoder(content), notes, labels, len(content))
+        notes[name] = "\n".join(lines)
+    return _workspace(file.stem, notes, labels)
 
 
-def workspaces() -> list[Workspace]:
-    return [load(file) for file in sorted(NOTES.glob("*/*.txt"))]
+def from_folder(folder: Path) -> Workspace:
+    """Daily notes in `workspace/memory`, labelled in `labels.json`."""
+    listed = json.loads((folder / "labels.json").read_bytes())["lines"]
+    labels = {(Path(x["path"]).name, x["line"]): Label(x["label"] == "keep", x["group"]) for x in listed}
+    files = sorted(folder.glob("workspace/memory/*.md"))
+    return _workspace(folder.name, {file.name: file.read_text("utf-8", "replace") for file in files}, labels)
+
+
+def _workspace(name: str, notes: dict[str, str], labels: dict[Place, Label]) -> Workspace:
+    lines = [line for text in notes.values() for line in text.split("\n")]
+    content = [line for line in lines if line.strip() and not line.startswith("#")]
+    parsed = [parse(text, path, path[:10]) for path, text in notes.items()]
+    return Workspace(name, pick_encoder(content), parsed, labels, len(content))
 
 
 def cited(card: Card) -> set[Place]:

@@ -18,7 +18,7 @@ from curator_tui.pipeline.facts.notes import ranked
 from curator_tui.pipeline.facts.ranker import Head
 from curator_tui.pipeline.facts.screening import is_plausible
 from curator_tui.records import Card, Passage
-from training.labelled import CachedModels, Workspace, inbox, measure, workspaces
+from training.labelled import CachedModels, Workspace, inbox, measure, training_workspaces
 
 STRENGTH = 0.1
 # What a `maybe` line counts for, between noise (0) and `keep` (1).
@@ -105,7 +105,7 @@ def fit(sets: Sequence[Examples]) -> Head:
 
 class Trainer:
     def __init__(self) -> None:
-        self.workspaces = workspaces()
+        self.workspaces = training_workspaces()
         self.models = {encoder: CachedModels(encoder) for encoder in (None, "english", "multilingual")}
 
     def head(self, encoder: Encoder | None, without: Workspace | None = None) -> Head:
