@@ -4,12 +4,14 @@ import json
 import os
 import re
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 
 from curator_tui.errors import CuratorError
 from curator_tui.sources.redact import redact
 from curator_tui.sources.stores.repository import GitRefused, ask, git, identity, locate, require, running
 from curator_tui.workspace import files
+from curator_tui.workspace.git_merge import Guard, merge
 
 SEARCH_SECONDS = 1.5
 UNSEARCHED = "perhaps older ones, which were not searched"
@@ -77,10 +79,11 @@ def commit(root: Path, paths: Sequence[str], message: str) -> bool:
     return True
 
 
-def share(root: Path, derived: Sequence[str]) -> None:
-    """Pull and push the current branch. In a conflict over a `derived` file, our side stays."""
-    from curator_tui.workspace.git_merge import merge
+def share(root: Path, derived: Sequence[str], guard: Guard = nullcontext) -> None:
+    """Pull and push the current branch. In a conflict over a `derived` file, our side stays.
 
+    `guard` is entered for the moment in which the work tree changes.
+    """
     top, _ = require(root)
     branch = _ready_branch(root)
     remote, target = (ask(top, "config", f"branch.{branch}.{key}") for key in ("remote", "merge"))
@@ -96,7 +99,7 @@ def share(root: Path, derived: Sequence[str]) -> None:
             break  # Nobody pushed first, so the refusal has another cause.
         seen = theirs
         if theirs:
-            merge(top, theirs, folder, derived)
+            merge(top, theirs, folder, derived, guard)
         if ask(top, "rev-parse", "--verify", "--quiet", "HEAD") == theirs:
             return
         try:

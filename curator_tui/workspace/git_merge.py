@@ -1,7 +1,8 @@
 """Merging another machine's commits away from the work tree, which only ever sees a finished merge."""
 
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,7 +17,10 @@ class Blob(NamedTuple):
     id: str
 
 
-def merge(top: Path, theirs: str, workspace: Path, derived: Sequence[str]) -> None:
+Guard = Callable[[], AbstractContextManager[object]]
+
+
+def merge(top: Path, theirs: str, workspace: Path, derived: Sequence[str], guard: Guard) -> None:
     """Bring `theirs` into the current branch, or raise with nothing changed."""
     ours = ask(top, "rev-parse", "--verify", "--quiet", "HEAD")
     base = ask(top, "merge-base", ours, theirs) if ours else ""
@@ -30,7 +34,8 @@ def merge(top: Path, theirs: str, workspace: Path, derived: Sequence[str]) -> No
         parents = ("-p", ours, "-p", theirs)
         merged = git(top, "commit-tree", tree, *parents, "-m", "Merge shared memory", env=identity(top))
     try:
-        git(top, "merge", "--ff-only", "--no-autostash", "--no-overwrite-ignore", "--quiet", merged.strip())
+        with guard():
+            git(top, "merge", "--ff-only", "--no-autostash", "--no-overwrite-ignore", "-q", merged.strip())
     except GitRefused as error:
         raise CuratorError(f"Not shared, and nothing was changed: {error}") from error
 

@@ -154,6 +154,7 @@ def test_someone_elses_words_do_not_become_a_rule(server):
         ("Kiosk port is 9000", "duplicate", False),
         ("Kiosk port is not 8123", "duplicate", False),
         ("Kiosk port is 8123 on Birch", "duplicate", False),
+        ("Kiosk pin is 8123", "duplicate", False),
         ("Kiosk port is 9000", "unsure", False),
     ],
 )
@@ -224,12 +225,12 @@ def test_many_notes_share_one_request(server):
 
 def test_small_requests_stop_at_the_cap_and_go_on_tomorrow(server):
     refiner = Refiner(server.settings(daily_requests=3), {})
-    result = refiner.refine(days(3), TODAY)
+    result = [refiner.refine(days(3), TODAY) for _ in range(4)][-1]
     assert (result.done, refiner.used(TODAY)) == (("0",), 3)
     assert "daily_requests" in result.notice and result.retry_after
     assert refiner.refine(days(3), TODAY) == result
     assert refiner.used("2026-02-17") == 0
-    assert refiner.refine(days(3), "2026-02-17").done == ("0", "1", "2")
+    assert [refiner.refine(days(3), "2026-02-17") for _ in range(3)][-1].done == ("0", "1", "2")
     assert sum(map(len, sent(server))) == 300
 
 

@@ -9,6 +9,8 @@ from msgspec import Struct, structs
 from curator_tui.pipeline.refining.questions import Question
 from curator_tui.pipeline.refining.request import Answer, Request
 
+USAGE = "provider:usage"
+
 
 class Usage(Struct):
     day: str
@@ -37,19 +39,17 @@ class Ledger:
         self.troubles = msgspec.json.decode(entries.get("provider:troubles", "{}"), type=dict[str, Trouble])
 
     def usage(self, today: str) -> Usage:
-        stored = self._entries.get("provider:usage")
+        stored = self._entries.get(USAGE)
         usage = msgspec.json.decode(stored, type=Usage) if stored else Usage(today)
         return usage if usage.day == today else Usage(today)
 
     def count(self, today: str, requests: int) -> None:
         usage = self.usage(today)
         usage.requests += requests
-        self._put("provider:usage", usage)
+        self._put(USAGE, usage)
 
     def pause(self, today: str, who: str, seconds: float) -> None:
-        self._put(
-            "provider:usage", structs.replace(self.usage(today), paused=who, until=time.time() + seconds)
-        )
+        self._put(USAGE, structs.replace(self.usage(today), paused=who, until=time.time() + seconds))
 
     def was_sent(self, question: Question) -> bool:
         return question.key in self._sent_on(question.shelf)
@@ -58,16 +58,15 @@ class Ledger:
         return self._read_answers(question.shelf).get(question.key) or Answer()
 
     def record(self, request: Request, answers: Iterable[tuple[Question, Answer]]) -> None:
-        """Answers go first: after a crash in between, a question is asked again, not left unanswered."""
-        self._answers.clear()  # Something may have been forgotten while the request was out.
         settled = list(request.questions.values())
+        answered = set()
         for question, answer in answers:
+            answered.add(question.shelf)
             self._read_answers(question.shelf)[question.key] = answer
             if answer.text:  # The card will come again in its new wording.
                 settled.append(structs.replace(question, text=answer.text))
-        for shelf, held in self._answers.items():
-            self._put(f"reply:{shelf}", held)
-        self._answers.clear()
+        for shelf in answered:
+            self._put(f"reply:{shelf}", self._answers[shelf])
         for question in settled:
             self._sent_on(question.shelf).add(question.key)
         for shelf in {question.shelf for question in settled}:

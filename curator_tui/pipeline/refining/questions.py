@@ -76,7 +76,8 @@ def about_card(card: Card, job: Job) -> Question | None:
 
 def about_pair(card: Card, job: Job) -> Question | None:
     other: Reference | None = card.old or next(iter(card.links), None)
-    if not other or card.kind not in ("fact", "contradiction") or card.edited or _cites_noise(card, job):
+    is_found = card.kind in ("fact", "contradiction") and card.source in ("note", "transcript", "provider")
+    if not other or not is_found or card.edited or _cites_noise(card, job):
         return None
     return Question("pair", _shelf(card), redact(card.text), earlier=redact(other.text), card=card.id)
 

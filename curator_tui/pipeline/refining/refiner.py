@@ -3,14 +3,14 @@
 import json
 import re
 import time
-from collections.abc import Iterator, MutableMapping, Sequence
+from collections.abc import MutableMapping, Sequence
 
 import msgspec
 from msgspec import Struct
 
 from curator_tui.inference.contract import Models
 from curator_tui.inference.providers import PRESETS, Provider
-from curator_tui.inference.providers.contract import HOUR, ProviderError, QuotaSpent, Unreachable, Unusable
+from curator_tui.inference.providers.contract import ProviderError, QuotaSpent, Unreachable, Unusable
 from curator_tui.pipeline.refining import cards
 from curator_tui.pipeline.refining.ledger import Ledger
 from curator_tui.pipeline.refining.prompt import INSTRUCTIONS, SCHEMA, Relation, Reply, bounded_schema
@@ -58,7 +58,7 @@ class Refiner:
         return Ledger(self._entries).usage(today).requests
 
     def refine(self, jobs: Sequence[Job], today: str) -> Refined:
-        """Blocks. Trouble with the provider ends the work and becomes the notice."""
+        """Blocks for one request at most, so call it again while jobs are not done and there is no notice."""
         result = Refined()
         if not self._settings.name:
             return result
@@ -66,7 +66,8 @@ class Refiner:
         asked = [questions(job) for job in jobs]
         new = {(q.shelf, q.key): q for batch in asked for q in batch if not ledger.was_sent(q)}
         try:
-            self._ask(list(new.values()), ledger, today)
+            if new:
+                self._ask(list(new.values()), ledger, today)
         except ProviderError as error:
             result.notice, result.retry_after = str(error), error.retry_after
 
@@ -85,51 +86,47 @@ class Refiner:
         return result
 
     def _ask(self, new: list[Question], ledger: Ledger, today: str) -> None:
-        name, cap = self._settings.name, self.cap
+        name, usage = self._settings.name, ledger.usage(today)
         who = f"{name} {self._settings.model}"
         resting = {key for key, trouble in ledger.troubles.items() if trouble.resting == today}
         ready = [question for question in new if question.key not in resting]
-        for request in self._packed(ready, ledger):
-            usage = ledger.usage(today)
-            if usage.paused == who and usage.until > time.time():
-                raise QuotaSpent(name)
-            if usage.requests >= cap:
-                raise ProviderError(f"{name} has had today's {cap} requests (provider.daily_requests)")
-            provider = Provider(self._settings)
-            body = request.body()
-            text = json.dumps(body, ensure_ascii=False, separators=(",", ":"))
-            schema = bounded_schema(body) if PRESETS[name].local else SCHEMA
-            ledger.count(today, 1)
-            try:
-                reply = _parsed(name, provider.ask(INSTRUCTIONS, text, schema))
-            except Unreachable:
-                ledger.count(today, -1)
-                raise
-            except QuotaSpent as error:
-                ledger.pause(today, who, error.retry_after)
-                raise
-            except Unusable:
-                ledger.blame(request, today)
-                raise
-            ledger.record(request, list(request.answers(reply, self._models)))
-        if waiting := len(new) - len(ready):
-            raise ProviderError(f"{name} gave no usable reply on {waiting} item(s); next try tomorrow", HOUR)
+        if not ready:
+            raise ProviderError(f"{name} gave no usable reply on {len(new)} item(s); next try tomorrow")
+        if usage.paused == who and usage.until > time.time():
+            raise QuotaSpent(name)
+        if usage.requests >= self.cap:
+            raise ProviderError(f"{name} has had today's {self.cap} requests (provider.daily_requests)")
+        provider, request = Provider(self._settings), self._packed(ready, ledger)
+        body = request.body()
+        text = json.dumps(body, ensure_ascii=False, separators=(",", ":"))
+        schema = bounded_schema(body) if PRESETS[name].local else SCHEMA
+        ledger.count(today, 1)
+        try:
+            reply = _parsed(name, provider.ask(INSTRUCTIONS, text, schema))
+        except Unreachable:
+            ledger.count(today, -1)
+            raise
+        except QuotaSpent as error:
+            ledger.pause(today, who, error.retry_after)
+            raise
+        except Unusable:
+            ledger.blame(request, today)
+            raise
+        ledger.record(request, request.answers(reply, self._models))
 
-    def _packed(self, ready: list[Question], ledger: Ledger) -> Iterator[Request]:
+    def _packed(self, ready: list[Question], ledger: Ledger) -> Request:
         """Questions that have failed go last, in smaller requests of their own."""
         most = LOCAL_REQUEST_TOKENS if PRESETS[self._settings.name].local else REQUEST_TOKENS
         by_size: dict[int, list[Question]] = {}
         for question in ready:
             trouble = ledger.troubles.get(question.key)
             by_size.setdefault(min(most, trouble.tokens) if trouble else most, []).append(question)
-        for size in sorted(by_size, reverse=True):
-            request = Request()
-            for question in by_size[size]:
-                if request.questions and request.tokens + request.cost(question) > size:
-                    yield request
-                    request = Request()
-                request.add(question)
-            yield request
+        size, request = max(by_size), Request()
+        for question in by_size[size]:
+            if request.questions and request.tokens + request.cost(question) > size:
+                break
+            request.add(question)
+        return request
 
 
 def _parsed(name: str, text: str) -> Reply:

@@ -106,7 +106,7 @@ class Request:
             yield about_passage(passage), Answer(facts=facts)
         for verdict in _sound(reply.pairs, Verdict):
             asked = self._asked(verdict.id, "pair")
-            if asked and (verdict.relation != "duplicate" or could_repeat(asked.text, asked.earlier)):
+            if asked and (verdict.relation != "duplicate" or could_repeat(asked.text, asked.earlier, models)):
                 yield asked, Answer(relation=verdict.relation)
         for prose in _sound(reply.prose, Prose):
             asked, text = self._asked(prose.id, "prose"), one_line(prose.text)

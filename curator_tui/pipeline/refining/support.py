@@ -73,13 +73,15 @@ def keeps(rewrite: str, original: str, source: str) -> bool:
     )
 
 
-def could_repeat(later: str, earlier: str) -> bool:
-    """False where calling it a repeat would lose a new number or name, or a reversal."""
+def could_repeat(later: str, earlier: str, models: Models) -> bool:
+    """False where calling it a repeat would lose a new number, name or value, or a reversal."""
     first, _, rest = later.partition(" ")
     return (
         not _unknown_numbers(later, earlier)
         and _names_known(rest if first.istitle() else later, earlier)
         and _negated(later) == _negated(earlier)
+        and not _swaps_a_word(later, earlier)
+        and not contradicts(later, earlier, models)
     )
 
 
@@ -125,11 +127,15 @@ def _words_known(claim: str, known: str) -> bool:
     if sum(word in words for word in said) < LEAST_SHARED * len(said):
         return False
     # Chinese has no capitals: two new characters in a row may be a name.
-    if any(has_cjk(a) and has_cjk(b) and not {a, b} & words for a, b in pairwise(said)):
-        return False
-    # A new word in the very place of another is a changed value, such as a tool's lower-case name.
+    names_another = any(has_cjk(a) and has_cjk(b) and not {a, b} & words for a, b in pairwise(said))
+    return not (names_another or _swaps_a_word(claim, known))
+
+
+def _swaps_a_word(claim: str, known: str) -> bool:
+    """A new word in the very place of another is a changed value, such as a tool's lower-case name."""
+    words, said = set(_content(known)), set(_content(claim))
     slots = {(before, after) for before, word, after in _triples(known) if word not in said}
-    return not any(word not in words and (before, after) in slots for before, word, after in _triples(claim))
+    return any(word not in words and (before, after) in slots for before, word, after in _triples(claim))
 
 
 def _triples(text: str) -> Iterator[tuple[str, str, str]]:
