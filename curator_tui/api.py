@@ -110,6 +110,9 @@ class Remembering(Protocol):
     def forget(self, ids: Sequence[str], sources: bool = False, dry_run: bool = False) -> Forgotten:
         """Remove memories, cards or note hits from every file that we write. This cannot be undone."""
 
+    def matching(self, query: str) -> list[str]:
+        """For `forget`: the ids of all memories, cards and note lines that hold every word of the query."""
+
 
 class Assisting(Protocol):
     """What agents call. Nothing here approves."""
@@ -134,6 +137,9 @@ class Keeping(Protocol):
 
     def wait(self, revision: int, timeout: float = 30.0) -> Status:
         """The status, once its revision is another or its work or notices have moved on."""
+
+    def settle(self, timeout: float = 3.0) -> Status:
+        """The status, once the notes now on disk have been made into cards or the time is up."""
 
     def stats(self) -> Stats: ...
 

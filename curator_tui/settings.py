@@ -56,7 +56,7 @@ class ProviderSettings(Section, frozen=True):
     name: ProviderName = ""
     model: str = ""
     base_url: str = ""
-    daily_requests: Count = 20
+    daily_requests: Count | None = None
 
 
 class SearchSettings(Section, frozen=True):

@@ -9,6 +9,7 @@ from curator_tui.review.documents import SUMMARIES_KEPT
 from curator_tui.text import REDACTED, fingerprint, one_line, shorten
 from curator_tui.views import Gauge
 from curator_tui.workspace import files
+from curator_tui.workspace.budget import described
 from curator_tui.workspace.document import split_lines
 
 CROWDED, COMFORTABLE = 0.9, 0.8
@@ -41,7 +42,11 @@ def cleanup_card(action: Any, targets: Sequence[Memory], text: str, reason: str,
 def standing(desk: Desk, gauge: Gauge) -> Iterator[Card]:
     memories = desk.store.memories.values()
     if vanished := [memory for memory in memories if memory.status == "vanished"]:
-        what = f"{len(vanished)} entries that vanished" if len(vanished) > 1 else f"“{vanished[0].text}”, which vanished"
+        what = (
+            f"{len(vanished)} entries that vanished"
+            if len(vanished) > 1
+            else f"“{vanished[0].text}”, which vanished"
+        )
         reason = "Accept to put back what is missing; reject to let it go."
         yield cleanup_card("restore", vanished, f"Restore {what} from {vanished[0].path}", reason, 1.0)
     for memory in _with_credentials(desk, [m for m in memories if m.is_held and REDACTED in m.text]):
@@ -57,11 +62,15 @@ def standing(desk: Desk, gauge: Gauge) -> Iterator[Card]:
         reason = f"The last {SUMMARIES_KEPT} stay. Archived ones are still found by search."
         yield cleanup_card("archive", old, f"Archive the daily summaries up to {days[-1]}", reason, 0.7)
     if gauge.used > CROWDED * gauge.limit and (spare := _least_valuable(in_main, gauge)):
-        reason = f"{desk.memory_path} holds {gauge.used:,} of the {gauge.limit:,} {gauge.unit} that {gauge.host} loads."
+        reason = f"{desk.memory_path} holds {described(gauge)}."
         text = f"Archive {len(spare)} low-value {'entries' if len(spare) > 1 else 'entry'} to make room"
-        yield cleanup_card("archive", spare, text, f"{reason} Archived entries are still found by search.", 0.8)
+        yield cleanup_card(
+            "archive", spare, text, f"{reason} Archived entries are still found by search.", 0.8
+        )
     for why in list(desk.unreadable.values()):
-        yield cleanup_card("unreadable", [], why, "Nothing is taken from this file until it can be read.", 0.9)
+        yield cleanup_card(
+            "unreadable", [], why, "Nothing is taken from this file until it can be read.", 0.9
+        )
 
 
 def _with_credentials(desk: Desk, masked: Collection[Memory]) -> Iterator[Memory]:
@@ -69,7 +78,9 @@ def _with_credentials(desk: Desk, masked: Collection[Memory]) -> Iterator[Memory
     for path in {memory.path or "" for memory in masked}:
         lines = split_lines((files.read(desk.root / path) or b"").decode(errors="replace"))
         for memory in (memory for memory in masked if memory.path == path):
-            if memory.text.count(REDACTED) > "".join(lines[(memory.start or 1) - 1 : memory.end]).count(REDACTED):
+            if memory.text.count(REDACTED) > "".join(lines[(memory.start or 1) - 1 : memory.end]).count(
+                REDACTED
+            ):
                 yield memory
 
 

@@ -29,9 +29,16 @@ class Desk:
         self.declined.refresh()
         self.memory_path = layout.memory_file(root)
         followed = (key.removeprefix(FOLLOWED) for key in self.store.bookmarks if key.startswith(FOLLOWED))
-        self.memory_files = frozenset({self.memory_path, *followed})
+        holding = (memory.path for memory in self.store.memories.values() if memory.path)
+        self.memory_files = frozenset({self.memory_path, *followed, *holding, *layout.own_topic_files(root)})
         self.unreadable: dict[str, str] = {}
         """Why, by path."""
+        if not self.store.was_closed:
+            self.distrust_positions()
+
+    def distrust_positions(self) -> None:
+        """Have every memory file read again before it is next used."""
+        self.store.adjust(bookmarks={FOLLOWED + path: None for path in self.memory_files})
 
 
 def find(records: Mapping[str, T], id: str, noun: str) -> T:

@@ -90,9 +90,15 @@ def accept_pattern(draft: Draft, card: Card, choice: Choice) -> None:
     card = replace(card, created=day)
     draft.put(card)
     cards = (dict(draft.desk.store.cards) | draft.records.cards).values()
-    earlier = [c for c in cards if c and c.pattern and c.status == "accepted" and c.created == day and c.id != card.id]
+    earlier = [
+        c
+        for c in cards
+        if c and c.pattern and c.status == "accepted" and c.created == day and c.id != card.id
+    ]
     report = draft.document(report_path(day))
-    if not report.lines or sorted(bare(report.lines)) == sorted(bare(split_lines(render_report(day, earlier)))):
+    if not report.lines or sorted(bare(report.lines)) == sorted(
+        bare(split_lines(render_report(day, earlier)))
+    ):
         report.become(render_report(day, [*earlier, card]))
     else:
         # Someone else wrote or edited this report, so it is only added to.
@@ -112,7 +118,11 @@ def install_skill(draft: Draft, skill: Skill, shared: bool, overwrite: bool) -> 
     updates = next((s.updates for s in approved if s and s.name == name and s.updates), "")
     if not updates:
         check_skill(name, skill.body)
-    path = str(Path.home() / ".agents/skills" / name / "SKILL.md") if shared else updates or f"skills/{name}/SKILL.md"
+    path = (
+        str(Path.home() / ".agents/skills" / name / "SKILL.md")
+        if shared
+        else updates or f"skills/{name}/SKILL.md"
+    )
     target = draft.document(path)
     if target.raw is not None and not overwrite:
         raise CuratorError(f"{path} exists already. Overwrite it to install the draft.")

@@ -26,7 +26,9 @@ def holds_credential(lines: list[str], start: int, end: int) -> bool:
     """Whether redaction would change these lines, given the ones above them."""
     window = lines[max(0, start - 1 - CONTEXT_LINES) : end]
     own = slice(start - end - 1, None)
-    return "".join(split_lines(redact("".join(window)))[own]).count(REDACTED) > "".join(window[own]).count(REDACTED)
+    return "".join(split_lines(redact("".join(window)))[own]).count(REDACTED) > "".join(window[own]).count(
+        REDACTED
+    )
 
 
 class Draft:
@@ -70,10 +72,14 @@ class Draft:
         """The entry's file, first line and number of lines, as this draft has left them so far."""
         document = self.document(memory.path or self.desk.memory_path)
         now = self.desk.store.memories.get(memory.id)
-        if memory.id in self.records.memories or not (now and now.start and now.end and now.text == memory.text):
+        if memory.id in self.records.memories or not (
+            now and now.start and now.end and now.text == memory.text
+        ):
             raise CuratorError(f"“{shorten(memory.text, 60)}” has just been changed. Look at it again.")
         start, count = shifted(now.start, document.edits), now.end - now.start + 1
-        masked = memory.text.count(REDACTED) > "".join(document.lines[start - 1 : start - 1 + count]).count(REDACTED)
+        masked = memory.text.count(REDACTED) > "".join(document.lines[start - 1 : start - 1 + count]).count(
+            REDACTED
+        )
         if masked and not secret_ok:
             raise _credential_in_the_way(document.path, start)
         return document, start, count
@@ -81,16 +87,23 @@ class Draft:
     def edited(self) -> list[Document]:
         """Files that gain lines come first, so that a move cut short loses nothing."""
         changed = [document for document in self.documents.values() if document.data() != document.raw]
-        return sorted(changed, key=lambda document: sum(len(e.removed) - len(e.added) for e in document.edits))
+        return sorted(
+            changed, key=lambda document: sum(len(e.removed) - len(e.added) for e in document.edits)
+        )
 
     def check(self) -> None:
         """The journal keeps removed lines, so none of them may hold a credential."""
         for document in self.documents.values() if self.masked is None else ():
             for edit in document.edits:
-                lines = [*document.lines[max(0, edit.line - 1 - CONTEXT_LINES) : edit.line - 1], *edit.removed]
+                lines = [
+                    *document.lines[max(0, edit.line - 1 - CONTEXT_LINES) : edit.line - 1],
+                    *edit.removed,
+                ]
                 if edit.removed and holds_credential(lines, len(lines) - len(edit.removed) + 1, len(lines)):
                     raise _credential_in_the_way(document.path, edit.line)
 
 
 def _credential_in_the_way(path: str, line: int) -> CuratorError:
-    return CuratorError(f"{path}:{line} holds a credential. Remove that first, by its clean-up card or by hand.")
+    return CuratorError(
+        f"{path}:{line} holds a credential. Remove that first, by its clean-up card or by hand."
+    )

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from itertools import count
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -11,7 +12,7 @@ from curator_tui.pipeline.facts import describe
 from curator_tui.records import Bookmark, Memory, Passage, Statement
 from curator_tui.review.desk import FOLLOWED, Desk
 from curator_tui.sources.files import decode
-from curator_tui.sources.markdown import parse
+from curator_tui.sources.markdown import parse_memory
 from curator_tui.text import fingerprint, normalise
 from curator_tui.workspace import files, layout
 from curator_tui.workspace.document import split_lines
@@ -23,7 +24,7 @@ WIPED = 3
 """Losing this many hand-written entries at once looks like an overwrite rather than an edit."""
 
 
-def as_memory(statement: Statement, **fields: object) -> Memory:
+def as_memory(statement: Statement, **fields: Any) -> Memory:
     shared = {name: getattr(statement, name) for name in Statement.__struct_fields__}
     return Memory(**(shared | fields))
 
@@ -44,7 +45,9 @@ def follow(desk: Desk, seen: Mapping[str, bytes | None] | None = None, ours: boo
             return
         changes = _Matching(desk, contents, passages, ours).changes()
         known = desk.store.memories
-        moved = {id: m for id, m in changes.items() if m and id in known and _placeless(m) == _placeless(known[id])}
+        moved = {
+            id: m for id, m in changes.items() if m and id in known and _placeless(m) == _placeless(known[id])
+        }
         desk.store.write(memories={id: memory for id, memory in changes.items() if id not in moved})
         desk.store.adjust(memories=moved, bookmarks=marks)
 
@@ -68,16 +71,16 @@ def _read_changed(
         try:
             raw = seen[path] if path in seen else files.read(desk.root / path)
             contents[path] = decode(raw or b"", path)
+            if not (mark and mark.cursor == files.digest(raw)):
+                parsed = parse_memory(contents[path], path)
+                passages[path] = [p for p in parsed if p.kind != "heading" and normalise(p.text)]
         except CuratorError as error:
             desk.unreadable[path] = str(error)
             continue
         desk.unreadable.pop(path, None)
         marks[FOLLOWED + path] = Bookmark(stamp, files.digest(raw))
-        if mark and mark.cursor == files.digest(raw):
-            continue
-        passages[path] = [p for p in parse(contents[path], path) if p.kind != "heading" and normalise(p.text)]
         if path == desk.memory_path:
-            named = {topic for passage in passages[path] for topic in layout.pointers(passage.text)}
+            named = {topic for passage in passages.get(path, ()) for topic in layout.pointers(passage.text)}
             queue += sorted(named - set(queue))
     desk.memory_files = frozenset(queue)
     return contents, passages, marks
@@ -93,7 +96,9 @@ class _Matching:
         self.known = desk.store.memories
         self.entries = [passage for found in passages.values() for passage in found]
         self.pool = {
-            m.id: m for m in self.known.values() if m.status == "vanished" or (m.is_held and m.path in passages)
+            m.id: m
+            for m in self.known.values()
+            if m.status == "vanished" or (m.is_held and m.path in passages)
         }
         self.result: dict[str, Memory | None] = {}
 
@@ -127,7 +132,9 @@ class _Matching:
 
         unmatched = []
         for passage in entries:
-            if found := process.extractOne(passage.text, missing, scorer=fuzz.ratio, score_cutoff=EDIT_SIMILARITY):
+            if found := process.extractOne(
+                passage.text, missing, scorer=fuzz.ratio, score_cutoff=EDIT_SIMILARITY
+            ):
                 del missing[found[2]]
                 entities = describe(passage.text, passage.context).entities
                 self._place(replace(self.pool[found[2]], entities=entities), passage)
@@ -156,14 +163,18 @@ class _Matching:
         described = describe(passage.text, passage.context)
         day = next((found[1] for title in passage.headings if (found := SUMMARY.match(title))), "")
         source = "curator" if day else "owner"
-        memory = as_memory(described, id=id, text=passage.text, approved=False, date=day, source=source, evidence=())
+        memory = as_memory(
+            described, id=id, text=passage.text, approved=False, date=day, source=source, evidence=()
+        )
         self._place(memory, passage)
 
     def _settle_missing(self) -> None:
         missing = [memory for memory in self.pool.values() if memory.is_held]
         if not missing:
             return
-        held = [m for m in (dict(self.known) | self.result).values() if m and m.is_held and m.id not in self.pool]
+        held = [
+            m for m in (dict(self.known) | self.result).values() if m and m.is_held and m.id not in self.pool
+        ]
         twins = {normalise(m.text): m for m in held if not m.is_summary}
         lost = [m for m in missing if not (m.promoted or m.is_summary or normalise(m.text) in twins)]
         wiped = not self.ours and (len(lost) >= WIPED or len(lost) > max(1, len(self.entries) - len(lost)))
@@ -179,7 +190,11 @@ class _Matching:
                 # Moved by hand to a file that was read first.
                 self.result[twin.id] = None
                 self.result[memory.id] = replace(memory, path=twin.path, start=twin.start, end=twin.end)
-            elif memory.approved and not twin and (at := lines.get((memory.path or "", normalise(memory.text)))):
+            elif (
+                memory.approved
+                and not twin
+                and (at := lines.get((memory.path or "", normalise(memory.text))))
+            ):
                 # Still there, in words that the note parser passes over.
                 self.result[memory.id] = replace(memory, start=at, end=at)
             elif memory.id in offered:

@@ -97,7 +97,9 @@ def _retire(draft: Draft, old: Memory, successor: str, day: str) -> None:
 
 def _supersede(draft: Draft, old: Memory, card: Card, choice: Choice) -> None:
     document, start, count = draft.locate(old)
-    new = replace(_new_memory(draft, card), text=_corrected(old.text, card), path=old.path, heading=old.heading)
+    new = replace(
+        _new_memory(draft, card), text=_corrected(old.text, card), path=old.path, heading=old.heading
+    )
     if choice.path or choice.heading or new.branch != old.branch:
         document.replace(start, count, [], old.heading)
         new = placing.add(draft, new, choice)
@@ -131,7 +133,9 @@ def _rewrite(draft: Draft, memory: Memory, document: Document, start: int, count
     if is_main and start > budget.lines_surely_loaded(placing.gauge(draft), document.lines):
         document.replace(start, count, [], memory.heading)
         add_entry(document, _corrections(document), memory.text)
-        draft.notice = f"That part of {document.path} may be cut by the host, so the correction moves to the top."
+        draft.notice = (
+            f"That part of {document.path} may be cut by the host, so the correction moves to the top."
+        )
         return replace(memory, heading="Corrections")
     if lines[0].lstrip().startswith("|"):
         _rewrite_row(document, start, memory)
@@ -145,7 +149,9 @@ def _corrections(document: Document) -> Section:
     if not any(section.title == "Corrections" for section in outline[:3]):
         titled = len(outline) > 1 and outline[1].level == 1 and outline[1].start < 20
         intro = outline[1] if titled else outline[0]
-        insert_block(document, intro.end if intro.end < 20 else intro.start, ["## Corrections"], "Corrections")
+        insert_block(
+            document, intro.end if intro.end < 20 else intro.start, ["## Corrections"], "Corrections"
+        )
     return next(section for section in sections(document.lines) if section.title == "Corrections")
 
 
@@ -158,7 +164,9 @@ def _rewrite_row(document: Document, row: int, memory: Memory) -> None:
     while bottom < len(lines) and lines[bottom].lstrip().startswith("|"):
         bottom += 1
     header = [normalise(cell) for cell in lines[top - 1].strip().strip("|").split("|")]
-    cells = {normalise(key): value for key, _, value in (part.partition(": ") for part in memory.text.split("; "))}
+    cells = {
+        normalise(key): value for key, _, value in (part.partition(": ") for part in memory.text.split("; "))
+    }
     if cells.keys() <= set(header):
         row_text = " | ".join(as_text(cells.get(name, "")).replace("|", "\\|") for name in header)
         document.replace(row, 1, [f"| {row_text} |"], memory.heading)

@@ -1,7 +1,7 @@
 """Takes text out of the store and out of every file that we write. Each step can safely run twice."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from msgspec import Struct
@@ -58,7 +58,9 @@ def erasure_of(desk: Desk, targets: Sequence[Statement], sources: bool) -> Erasu
         list(dict.fromkeys(version.text for version in versions)),
         list(dict.fromkeys(piece for version in cited for piece in version.evidence)),
         sources,
-        replace(journal.new_verdict(desk, "forget", count), permanent=True, token=journal.request_token.get()),
+        replace(
+            journal.new_verdict(desk, "forget", count), permanent=True, token=journal.request_token.get()
+        ),
     )
 
 
@@ -86,7 +88,16 @@ def decline(desk: Desk, erasure: Erasure, found: Collection[Passage]) -> None:
     keys = [*erasure.texts, *(in_context(passage.context, passage.text) for passage in found)]
     keys += [piece.quote for piece in erasure.evidence if is_distinctive(piece.quote)]
     new = [key for key in keys if not desk.declined.has("forgotten", key)]
-    journal.edit(desk, paths.DECLINED, lambda document: document.append(desk.declined.lines_for("forgotten", new)))
+    journal.edit(
+        desk, paths.DECLINED, lambda document: document.append(desk.declined.lines_for("forgotten", new))
+    )
+    desk.declined.refresh()
+
+
+def readmit(desk: Desk, text: str) -> None:
+    """The owner has typed in again what they once had forgotten."""
+    is_its_line = partial(desk.declined.is_line_for, "forgotten", text)
+    journal.edit(desk, paths.DECLINED, lambda document: _drop_lines(document, is_its_line))
     desk.declined.refresh()
 
 
@@ -116,7 +127,9 @@ def erase_memory(desk: Desk, erasure: Erasure, needles: Needles) -> None:
         kept = (memory for memory in store.memories.values() if memory.id not in ids)
         memories = {m.id: clean for m in kept if (clean := _clean_memory(m, needles)) is not m}
         cards = {c.id: left for c in store.cards.values() if (left := _clean_card(c, ids, needles)) is not c}
-        verdicts = {v.id: rest for v in store.verdicts.values() if (rest := _clean_verdict(v, ids, needles)) is not v}
+        verdicts = {
+            v.id: rest for v in store.verdicts.values() if (rest := _clean_verdict(v, ids, needles)) is not v
+        }
         store.erase(
             memories=memories | dict.fromkeys(ids),
             cards=cards,
@@ -148,7 +161,9 @@ def _clean_card(card: Card, ids: set[str], needles: Needles) -> Card | None:
     evidence = tuple(piece for piece in card.evidence if not needles.found_in(piece.quote))
     if card.status == "pending" and (blanked.text != card.text or (card.evidence and not evidence)):
         return None
-    blanked = replace(blanked, evidence=evidence, links=tuple(link for link in blanked.links if link.id not in ids))
+    blanked = replace(
+        blanked, evidence=evidence, links=tuple(link for link in blanked.links if link.id not in ids)
+    )
     if card.old and (refers or needles.found_in(card.old.text)):
         return replace(blanked, kind="fact", old=None, reason="")
     return blanked
@@ -175,7 +190,10 @@ def _clean_verdict(verdict: Verdict, ids: set[str], needles: Needles) -> Verdict
         return tuple(line for line in some if not needles.found_in(line))
 
     changes = tuple(
-        replace(change, edits=tuple(replace(e, removed=lines(e.removed), added=lines(e.added)) for e in change.edits))
+        replace(
+            change,
+            edits=tuple(replace(e, removed=lines(e.removed), added=lines(e.added)) for e in change.edits),
+        )
         for change in verdict.files
     )
     cleaned = replace(verdict, files=changes, before=records(verdict.before), after=records(verdict.after))
@@ -198,8 +216,8 @@ def erase_documents(desk: Desk, needles: Needles) -> list[str]:
             clean = needles.without_lines(needles.blank_json(text) if ".json" in file.name else text)
             if clean != text:
                 files.overwrite(file, clean.encode())
-    with suppress(FileNotFoundError), (desk.state / "service.log").open("r+b") as log:
-        log.truncate(0)
+    for log in desk.state.glob("service.log*"):
+        log.write_bytes(b"")
     return failures
 
 
@@ -214,7 +232,7 @@ def _written_documents(desk: Desk) -> Iterator[str]:
 
 def erase_sources(desk: Desk, path: str, needles: Needles, find: Callable[[Document], list[Passage]]) -> None:
     def plan(document: Document) -> None:
-        doomed = set()
+        doomed: set[int] = set()
         for passage in find(document):
             span = range(passage.start, passage.end + 1)
             holding = [number for number in span if needles.found_in(document.lines[number - 1])]

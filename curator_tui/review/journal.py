@@ -31,6 +31,14 @@ def new_verdict(desk: Desk, action: str, text: str, cards: Sequence[str] = ()) -
     return Verdict(f"{time.time_ns() // 1000:x}", now, action, shorten(text, 300), tuple(cards))
 
 
+def given(desk: Desk) -> Verdict | None:
+    """The verdict that the current request has already made, if a service died before it could answer."""
+    token = request_token.get()
+    return next(
+        (verdict for verdict in desk.store.verdicts.values() if token and verdict.token == token), None
+    )
+
+
 def commit(desk: Desk, verdict: Verdict, plan: Callable[[Draft], None]) -> Decision:
     def entry(draft: Draft, changes: list[FileChange]) -> Verdict:
         draft.check()
@@ -58,7 +66,9 @@ def undo(desk: Desk, id: str) -> Decision:
         if verdict.undone:
             raise CuratorError("That verdict has been undone already.")
         if verdict.permanent:
-            raise CuratorError("Forgetting and removing a credential cannot be undone. History lists the rest.")
+            raise CuratorError(
+                "Forgetting and removing a credential cannot be undone. History lists the rest."
+            )
         return _run(desk, lambda draft: _plan_undo(draft, verdict), lambda *_: replace(verdict, undone=True))
 
 
@@ -67,7 +77,9 @@ def _plan_undo(draft: Draft, verdict: Verdict) -> None:
     for id, memory in verdict.after.memories.items():
         now = store.memories.get(id)
         if memory and now and (now.text != memory.text or now.status not in (memory.status, "vanished")):
-            raise CuratorError(f"“{shorten(memory.text, 60)}” has been changed since. Undo that change first.")
+            raise CuratorError(
+                f"“{shorten(memory.text, 60)}” has been changed since. Undo that change first."
+            )
     for id, card in verdict.after.cards.items():
         if card and store.cards.get(id, card).status not in (card.status, "retired"):
             raise CuratorError("That card has been decided since. Undo the later verdict first.")
@@ -198,7 +210,9 @@ def track(desk: Desk, documents: Iterable[Document], records: Records) -> None:
             unsure[document.path] = document.data()
         else:
             # No stamp: the next look compares digests, and so sees what others have added meanwhile.
-            desk.store.adjust(memories=moved, bookmarks={key: Bookmark("unchecked", files.digest(document.data()))})
+            desk.store.adjust(
+                memories=moved, bookmarks={key: Bookmark("unchecked", files.digest(document.data()))}
+            )
     if unsure:
         follow(desk, unsure, ours=True)
 

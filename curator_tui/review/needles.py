@@ -18,7 +18,12 @@ _JSON_STRING = re.compile(r'"(?:[^"\\\n]|\\.)*"')
 
 class Needles:
     def __init__(self, texts: Iterable[str]) -> None:
-        self.texts = {text for whole in texts for line in whole.split("\n") if any(map(str.isalnum, text := normalise(line)))}
+        self.texts = {
+            text
+            for whole in texts
+            for line in whole.split("\n")
+            if any(map(str.isalnum, text := normalise(line)))
+        }
         self._search = AhoCorasick(sorted(self.texts))
         self._joined = "\n".join(self.texts)
 
@@ -36,7 +41,9 @@ class Needles:
             return True
         for _, start, end in self._search.find_matches_as_indexes(text, overlapping=True):
             whole_words = not (_joins(text[start - 1 : start + 1]) or _joins(text[end - 1 : end + 1]))
-            if end - start == len(text) or (whole_words and len(text[start:end].encode()) >= SHORTEST_CONTAINED):
+            if end - start == len(text) or (
+                whole_words and len(text[start:end].encode()) >= SHORTEST_CONTAINED
+            ):
                 return True
         return False
 
@@ -51,7 +58,11 @@ class Needles:
                 value = msgspec.json.decode(literal[0], type=str)
             except msgspec.DecodeError:
                 value = literal[0]
-            return msgspec.json.encode(self.without_lines(value)).decode() if self.found_in(value) else literal[0]
+            return (
+                msgspec.json.encode(self.without_lines(value)).decode()
+                if self.found_in(value)
+                else literal[0]
+            )
 
         return _JSON_STRING.sub(blank, text)
 

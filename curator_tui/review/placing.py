@@ -58,7 +58,9 @@ def _open_sections(document: Document) -> list[Section]:
 
 
 def gauge(draft: Draft) -> Gauge:
-    return budget.gauge(draft.desk.root, draft.desk.settings.memory, draft.document(draft.desk.memory_path).lines)
+    return budget.gauge(
+        draft.desk.root, draft.desk.settings.memory, draft.document(draft.desk.memory_path).lines
+    )
 
 
 def has_room(draft: Draft, lines: Sequence[str], share: float = HEADROOM) -> bool:
@@ -81,7 +83,11 @@ def index_pointers(document: Document) -> dict[str, str]:
 
 def add(draft: Draft, memory: Memory, choice: Choice, neighbours: Sequence[Memory] = ()) -> Memory:
     """Write the entry, and return the memory with its place."""
-    path = _chosen_path(draft, choice) if choice.path or choice.heading else _best_path(draft, memory, neighbours)
+    path = (
+        _chosen_path(draft, choice)
+        if choice.path or choice.heading
+        else _best_path(draft, memory, neighbours)
+    )
     document = draft.document(path)
     is_new = not document.lines
     section = _section(document, memory, choice.heading, neighbours, draft.desk.memory_path)
@@ -112,7 +118,9 @@ def _best_path(draft: Draft, memory: Memory, neighbours: Sequence[Memory]) -> st
         return f"{paths.TOPICS}/branch-{re.sub(r'[^A-Za-z0-9]+', '-', memory.branch)[:60]}.md"
     if index := index_pointers(draft.document(main)):
         near = Counter(other.path for other in neighbours)
-        scores = {path: _fit(line, memory) + 2 * near[path] + _shared(line, memory) for path, line in index.items()}
+        scores = {
+            path: _fit(line, memory) + 2 * near[path] + _shared(line, memory) for path, line in index.items()
+        }
         best = max(scores, key=scores.__getitem__)
         draft.notice = f"{main} is an index, so the entry goes in a topic file."
         return best if scores[best] >= 1 else _topic_file(draft, memory)
@@ -158,7 +166,9 @@ def _section(
 def _point_to(draft: Draft, path: str) -> None:
     main = draft.document(draft.desk.memory_path)
     pointer = f"{_title(path)}: {path}"
-    if any(path in line for line in main.lines) or not has_room(draft, ["\n", "## Topic files\n", pointer], 1):
+    if any(path in line for line in main.lines) or not has_room(
+        draft, ["\n", "## Topic files\n", pointer], 1
+    ):
         return
     outline = [section for section in sections(main.lines) if not section.dated]
     pointing = (s for s in outline if any(map(layout.pointers, main.lines[s.start : s.end])))

@@ -3,7 +3,10 @@
 from collections.abc import Collection, Mapping
 from datetime import date, timedelta
 
-from curator_tui.records import Card, Verdict
+from msgspec.structs import replace
+
+from curator_tui.pipeline.relating.evidence import reference
+from curator_tui.records import Card, Memory, Verdict
 
 OWN_SCREEN = ("pattern", "skill")
 _URGENT = ("update", "forget", "restore", "credential")
@@ -32,6 +35,24 @@ def ranked(cards: Mapping[str, Card], today: str) -> list[Card]:
         return card.later_until > today, not asked, not _is_urgent(card), _is_bulk(card), -score, card.id
 
     return sorted(pending, key=order)
+
+
+def as_it_stands(card: Card, memories: Mapping[str, Memory], cards: Mapping[str, Card]) -> Card:
+    """With the memories that it names as they are now. Nothing is stored, so an undo brings it all back."""
+    if not (card.old or card.links):
+        return card
+    held = ((memories.get(link.id), link.strength) for link in card.links)
+    card = replace(card, links=tuple(reference(m, strength) for m, strength in held if m and m.is_held))
+    if not card.old:
+        return card
+    old = memories.get(card.old.id)
+    while old and old.superseded_by:
+        old = memories.get(old.superseded_by)
+    if old and old.is_held:
+        return replace(card, old=reference(old))
+    if (earlier := cards.get(card.old.id)) and earlier.status == "pending":
+        return replace(card, old=reference(earlier))
+    return replace(card, kind="fact", old=None, reason="What it differed from is no longer in memory")
 
 
 def batch(backlog: list[Card], verdicts: Collection[Verdict], today: str, cap: int) -> list[Card]:

@@ -91,5 +91,10 @@ def _remove_credential(draft: Draft, memory: Memory) -> None:
     masked = bare(split_lines(redact("".join(document.lines)))[start - 1 : start - 1 + count])
     cleaned = [line.replace(f"`{REDACTED}`", "").replace(REDACTED, "").rstrip() for line in masked]
     document.replace(start, count, cleaned, memory.heading)
-    draft.masked = [*(draft.masked or ()), Edit(document.path, start, tuple(masked), tuple(cleaned), memory.heading)]
-    draft.notice = "No copy of the credential is kept, so this cannot be undone. Change it where it is used, too."
+    draft.masked = [
+        *(draft.masked or ()),
+        Edit(document.path, start, tuple(masked), tuple(cleaned), memory.heading),
+    ]
+    draft.notice = (
+        "No copy of the credential is kept, so this cannot be undone. Change it where it is used, too."
+    )

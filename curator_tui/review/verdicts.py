@@ -55,7 +55,9 @@ def accept(draft: Draft, cards: Sequence[Card], choice: Choice) -> None:
     if len(cards) > 1 and choice.text is not None:
         raise CuratorError("Edited text belongs to one card. Accept the others separately.")
     if len(cards) > 1 and any(c.cleanup and c.cleanup.action in ("forget", "credential") for c in cards):
-        raise CuratorError("Forgetting and removing a credential cannot be undone, so accept that card alone.")
+        raise CuratorError(
+            "Forgetting and removing a credential cannot be undone, so accept that card alone."
+        )
     # Contradictions first: each retires its older side, which may be among the cards.
     for card in sorted(cards, key=lambda card: (card.kind != "contradiction", card.date)):
         if card.id not in draft.records.cards:

@@ -26,6 +26,7 @@ from curator_tui.workspace import files, layout
 FILE = "file:"
 """Starts the index group of a file; a record's group is its id."""
 NOTE_ID = "n"
+STEP_SECONDS = 0.5
 
 
 def passages_of(text: str, path: str) -> list[Passage]:
@@ -41,7 +42,9 @@ def text_of_note(id: str) -> str:
 def _note_doc(passage: Passage) -> Doc:
     place = hashlib.blake2b(f"{passage.path}:{passage.start}".encode(), digest_size=4).hexdigest()
     id = f"{NOTE_ID}{fingerprint(passage.text)}{place}"
-    return Doc(id, passage.text, "note", passage.context, passage.path, passage.start, passage.end, passage.date)
+    return Doc(
+        id, passage.text, "note", passage.context, passage.path, passage.start, passage.end, passage.date
+    )
 
 
 def _record_doc(record: Memory | Card) -> Doc:
@@ -106,20 +109,23 @@ class Library:
             index.remove(gone)
             index.commit()
         stale = (p for p, stamp in self.files.items() if stamps.get(FILE + p) != stamp and p not in held)
-        self._to_index = sorted(stale, key=lambda path: (not layout.is_import(path), layout.is_note(path), path))
+        self._to_index = sorted(
+            stale, key=lambda path: (not layout.is_import(path), layout.is_note(path), path)
+        )
         self._total = len(self._to_index)
-
-    @property
-    def behind(self) -> bool:
-        return bool(self._to_index)
-
-    def index_some(self) -> bool:
         if not self._to_index:
             self.core.progress("index", None)
+
+    def index_some(self, imports: bool = True) -> bool:
+        """Notes first, the newest ahead. False if there was nothing to do."""
+
+        def is_next() -> bool:
+            return bool(self._to_index) and (imports or not layout.is_import(self._to_index[-1]))
+
+        if not is_next():
             return False
-        # An import yields sooner, as a note may be saved meanwhile.
-        deadline = time.monotonic() + (0.3 if layout.is_import(self._to_index[-1]) else 1.0)
-        while self._to_index and time.monotonic() < deadline:
+        deadline = time.monotonic() + STEP_SECONDS
+        while is_next() and time.monotonic() < deadline:
             self.index_file(self._to_index[-1])
             self._to_index.pop()
         self.core.index.commit()
@@ -151,10 +157,25 @@ class Library:
 
     def daily_notes(self) -> dict[str, list[str]]:
         """Paths by day, oldest day first."""
-        days: dict[str, list[str]] = {}
-        for day, path in sorted((note_date(path), path) for path in self.files if layout.is_daily(path)):
-            days.setdefault(day, []).append(path)
-        return days
+        paths = self.files.keys()
+
+        def by_day() -> dict[str, list[str]]:
+            days: dict[str, list[str]] = {}
+            for day, path in sorted((note_date(path), path) for path in paths if layout.is_daily(path)):
+                days.setdefault(day, []).append(path)
+            return days
+
+        return self.core.memo("daily notes", paths, by_day)
+
+    def newest_day(self) -> str:
+        """Windows of time count back from here, so that an old workspace still gets a full review."""
+        today, calls = self.core.desk.settings.today(), self.core.store.calls
+
+        def newest() -> str:
+            days = (*self.daily_notes(), *(call.evidence.date for call in calls.values()))
+            return max((day for day in days if "" < day <= today), default=today)
+
+        return self.core.memo("newest day", (self.files, calls, today), newest)
 
     def size(self, paths: Iterable[str]) -> int:
         return sum(int(self.files.get(path, "0").partition(":")[0]) for path in paths)
@@ -168,7 +189,11 @@ class Library:
             stamps, ids = index.stamps(), set(self._changed)
             self._changed -= ids
             if not self._records_compared:
-                ids |= {*store.memories, *store.cards, *(group for group in stamps if not group.startswith(FILE))}
+                ids |= {
+                    *store.memories,
+                    *store.cards,
+                    *(group for group in stamps if not group.startswith(FILE)),
+                }
             docs = {id: self._doc(id) for id in ids}
             gone = [id for id, doc in docs.items() if not doc and id in stamps]
             stamped = ((doc, files.digest(msgspec.json.encode(doc))) for doc in docs.values() if doc)

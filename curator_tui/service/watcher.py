@@ -42,7 +42,9 @@ class Watcher(FileSystemEventHandler):
 
     def watch(self, folders: Sequence[str]) -> bool:
         """Start, follow new folders, or come back from the dead. True if the watches are new."""
-        wanted = [f for f in folders if not f or (layout.in_memory(f"{f}/") and not layout.is_import(f"{f}/"))]
+        wanted = [
+            f for f in folders if not f or (layout.in_memory(f"{f}/") and not layout.is_import(f"{f}/"))
+        ]
         if wanted[:MOST_WATCHED] == self.folders and self._alive():
             return False
         self.stop()
@@ -65,7 +67,11 @@ class Watcher(FileSystemEventHandler):
     def on_any_event(self, event: FileSystemEvent) -> None:
         if event.event_type not in _CHANGES or (event.is_directory and event.event_type == "modified"):
             return
-        named = [os.path.relpath(os.fsdecode(path), self._root) for path in (event.src_path, event.dest_path) if path]
+        named = [
+            os.path.relpath(os.fsdecode(path), self._root)
+            for path in (event.src_path, event.dest_path)
+            if path
+        ]
         if wanted := [path for path in named if event.is_directory or path.lower().endswith(_WANTED)]:
             with self._lock:
                 self.silent = False

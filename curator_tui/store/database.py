@@ -48,7 +48,9 @@ class Database:
                 )
             migrate(self._connection())
         except duckdb.Error as error:
-            if any(sign in str(error) for sign in ("lock on file", "Permission denied", "Read-only", "No space")):
+            if any(
+                sign in str(error) for sign in ("lock on file", "Permission denied", "Read-only", "No space")
+            ):
                 raise CuratorError(f"The database cannot be opened: {_reason(error)}") from error
             raise DamagedDatabase(error) from error
 

@@ -13,6 +13,7 @@ from curator_tui.store.database import FILE, DamagedDatabase, Database, Writes
 
 T = TypeVar("T")
 TABLES = ("cards", "memories", "links", "verdicts", "calls", "runs", "bookmarks", "ledger")
+CLOSED = "closed"
 
 
 class Store:
@@ -34,6 +35,9 @@ class Store:
         self.runs = self._load("runs", Run)
         self.bookmarks = self._load("bookmarks", Bookmark)
         self.ledger = self._load("ledger", str)
+        self.was_closed = self._marked_closed = CLOSED in self.ledger
+        """False after a crash, when what `adjust` changed may be out of step with the rest."""
+        self._publish({"ledger": {CLOSED: None}})
 
     def _load(self, table: str, kind: type[T]) -> Mapping[str, T]:
         decode = msgspec.json.Decoder(kind).decode
@@ -48,7 +52,9 @@ class Store:
         if not any(writes.values()):
             return
         with self.lock:
-            self.database.write(writes)
+            unmark = {"ledger": {**writes.get("ledger", {}), CLOSED: None}} if self._marked_closed else {}
+            self.database.write(writes | unmark)
+            self._marked_closed = False
             self._publish(writes)
             for listener in self.listeners:
                 listener(writes)
@@ -71,9 +77,10 @@ class Store:
     def close(self) -> None:
         with self.lock:
             unsaved = {
-                table: {id: getattr(self, table).get(id) for id in ids} for table, ids in self._unsaved.items()
+                table: {id: getattr(self, table).get(id) for id in ids}
+                for table, ids in self._unsaved.items()
             }
-            self.database.write(unsaved)
+            self.database.write(unsaved | {"ledger": {CLOSED: "yes"}})
             self.database.close()
 
     def _publish(self, writes: Writes) -> None:

@@ -61,14 +61,18 @@ def render(passages: dict[str, list[Passage]], memories: Sequence[Memory], waiti
             if text and cost <= room:
                 chosen[title].append(line)
                 room -= cost
-    return head + "".join(f"\n## {title}\n{''.join(lines)}" for title, lines in chosen.items() if lines) + tail
+    return (
+        head + "".join(f"\n## {title}\n{''.join(lines)}" for title, lines in chosen.items() if lines) + tail
+    )
 
 
 def _says_something(passage: Passage) -> bool:
     """Templates leave empty labels and italic instructions behind."""
     text = passage.text.strip()
     unfilled = text.rstrip("* ").endswith((":", "：", ")_")) or (text[:1] == text[-1:] == "_")
-    return passage.kind in ("item", "paragraph", "row") and not (unfilled or passage.noise or REDACTED in text)
+    return passage.kind in ("item", "paragraph", "row") and not (
+        unfilled or passage.noise or REDACTED in text
+    )
 
 
 def _length(text: str) -> int:

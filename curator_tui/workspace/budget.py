@@ -32,6 +32,10 @@ def gauge(root: Path, settings: MemorySettings, lines: Sequence[str]) -> Gauge:
     return max(by_lines, by_bytes, key=lambda measure: measure.used / measure.limit)
 
 
+def described(gauge: Gauge) -> str:
+    return f"{gauge.used:,} of the {gauge.limit:,} {gauge.unit} that {gauge.host} loads"
+
+
 def lines_surely_loaded(measure: Gauge, lines: Sequence[str]) -> int:
     """How many lines from the top reach the agent. Both hosts keep the head of an oversize file."""
     if measure.used <= measure.limit:

@@ -55,12 +55,19 @@ class Declined:
     def has(self, kind: Kind, text: str) -> bool:
         return any(_hash(salt, text) in hashes for salt, hashes in self._hashes[kind].items())
 
+    @property
+    def any_forgotten(self) -> bool:
+        return bool(self._hashes["forgotten"])
+
     def hides(self, passage: Passage) -> bool:
-        if not self._hashes["forgotten"]:
+        if not self.any_forgotten:
             return False
         text = passage.text
         pieces = {text, in_context(passage.context, text), *text.split("\n"), *sentences(text)}
         return any(self.has("forgotten", piece) for piece in pieces)
+
+    def is_line_for(self, kind: Kind, text: str, line: str) -> bool:
+        return f'"{kind}"' in line and any(_hash(salt, text) in line for salt in self._hashes[kind])
 
     def lines_for(self, kind: Kind, texts: Iterable[str]) -> list[str]:
         """The lines to append to the file."""

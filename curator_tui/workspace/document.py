@@ -31,7 +31,9 @@ class Document:
             text = (raw or b"").decode("utf-8-sig")
         except UnicodeDecodeError as error:
             line = error.object.count(b"\n", 0, error.start) + 1
-            raise CuratorError(f"{path} is not UTF-8 (line {line}), so it is left alone. Save it as UTF-8.") from None
+            raise CuratorError(
+                f"{path} is not UTF-8 (line {line}), so it is left alone. Save it as UTF-8."
+            ) from None
         if "\0" in text:
             raise CuratorError(f"{path} is not UTF-8 text, so it is left alone. Save it as UTF-8.")
         self._in_conflict = all(f"\n{mark} " in f"\n{text}" for mark in ("<<<<<<<", ">>>>>>>"))
@@ -105,7 +107,9 @@ class Document:
         if not places:
             if missing_ok and not edit.removed:
                 return
-            raise CuratorError(f"Those lines of {self.path} have changed since, so they are left as they are.")
+            raise CuratorError(
+                f"Those lines of {self.path} have changed since, so they are left as they are."
+            )
         line = min(places, key=lambda line: (self._anchor(line) != edit.anchor, abs(line - edit.line)))
         self.replace(line, len(edit.added), bare(edit.removed), edit.heading)
 

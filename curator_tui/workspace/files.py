@@ -123,7 +123,9 @@ class SharedFiles:
                 raise changed from None
             found = old.read()
             only_grew = found.startswith(expected) and expected[-1:] in (b"\n", b"")
-            if not (found == expected or only_grew) or not os.path.samestat(os.fstat(old.fileno()), real.stat()):
+            if not (found == expected or only_grew) or not os.path.samestat(
+                os.fstat(old.fileno()), real.stat()
+            ):
                 old.close()
                 raise changed
             appended = found[len(expected) :]

@@ -1,7 +1,7 @@
 """`extracted.jsonl`, the graph and its summary, in memory-pipeline's shapes plus our own fields."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 import msgspec
@@ -19,6 +19,7 @@ _TYPES = {
 }
 _OWN_FIELDS = ("category", "importance", "tags", "entities", "evidence", "branch", "status", "approved")
 _PLACE_FIELDS = ("path", "heading", "valid_to", "superseded_by")
+SIGNATURE = "Written by Curator from approved memories"
 SUBJECTS_SHOWN, FACTS_A_SUBJECT, RECENT_SHOWN = 20, 5, 10
 
 
@@ -59,12 +60,23 @@ def render_extracted(memories: Sequence[Memory], links: Collection[Link], foreig
     return msgspec.json.Encoder().encode_lines(lines) + "".join(f"{line}\n" for line in foreign).encode()
 
 
+def _lines(data: bytes) -> Iterator[str]:
+    return filter(str.strip, data.decode("utf-8-sig", "replace").replace("\r", "\n").split("\n"))
+
+
+def foreign_lines(data: bytes) -> list[str]:
+    """In a file that we wrote, without parsing it."""
+    return [line for line in _lines(data) if '"proposer":' not in line]
+
+
 def parse_extracted(data: bytes) -> Extracted:
     found = Extracted()
-    for line in filter(str.strip, data.decode("utf-8-sig", "replace").replace("\r", "\n").split("\n")):
+    for line in _lines(data):
         try:
             fields = msgspec.json.decode(line, type=dict[str, Any])
-            memory = msgspec.convert(fields | {"text": fields["content"], "source": fields["proposer"]}, Memory)
+            memory = msgspec.convert(
+                fields | {"text": fields["content"], "source": fields["proposer"]}, Memory
+            )
             found.links += msgspec.convert(fields["links"], list[Link])
             found.memories.append(memory)
         except (msgspec.DecodeError, KeyError):
@@ -104,9 +116,16 @@ def render_graph(
 
     nodes = [node_of(n, memory) for n, memory in enumerate(memories)]
     for n, entity in entities.values():
-        as_memory = Memory(id=f"entity:{entity.name}", text=entity.name, subject=entity.name, tags=(entity.kind,))
+        as_memory = Memory(
+            id=f"entity:{entity.name}", text=entity.name, subject=entity.name, tags=(entity.kind,)
+        )
         nodes.append(node_of(n, as_memory) | {"type": "entity"})
-    metadata = {"created": now, "total_facts": len(memories), "has_embeddings": bool(vectors)}
+    metadata = {
+        "generator": SIGNATURE,
+        "created": now,
+        "total_facts": len(memories),
+        "has_embeddings": bool(vectors),
+    }
     return msgspec.json.encode({"nodes": nodes, "links": edges, "metadata": metadata}) + b"\n"
 
 
@@ -120,7 +139,14 @@ def render_summary(memories: Sequence[Memory], links: Collection[Link], now: str
     by_subject = defaultdict(list)
     for memory in current:
         by_subject[one_line(memory.subject) or "General"].append(memory)
-    lines = ["# Knowledge Graph Summary", "", f"Generated: {now}", f"Total Facts: {len(current)}"]
+    lines = [
+        "# Knowledge Graph Summary",
+        "",
+        f"*{SIGNATURE}.*",
+        "",
+        f"Generated: {now}",
+        f"Total Facts: {len(current)}",
+    ]
     lines += [f"Total Links: {len(links)}", "", "## Facts by Subject"]
     for subject, facts in sorted(by_subject.items(), key=lambda item: -len(item[1]))[:SUBJECTS_SHOWN]:
         lines += ["", f"### {subject} ({len(facts)} facts)"]

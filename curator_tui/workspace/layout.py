@@ -61,7 +61,9 @@ def _may_enter(entry: os.DirEntry[str], path: str) -> bool:
     # Only notes are followed through links: one to a home folder would bring in everything.
     if in_memory(f"{path}/"):
         return os.path.isdir(entry) and path.count("/") < DEEPEST
-    return entry.is_dir(follow_symlinks=False) and entry.name not in _BUILD_FOLDERS and path.count("/") < DEEPEST
+    return (
+        entry.is_dir(follow_symlinks=False) and entry.name not in _BUILD_FOLDERS and path.count("/") < DEEPEST
+    )
 
 
 def _is_left_out(path: str, exclude: Sequence[str]) -> bool:
@@ -123,9 +125,10 @@ def own_topic_files(root: Path) -> list[str]:
     return [*filter(may_hold_memories, found), *(path for path in ARCHIVES if (root / path).is_file())]
 
 
-
-
-
 def is_read(path: str, folders: Sequence[str], exclude: Sequence[str]) -> bool:
     """Whether `scan`, having found these folders, would list a file at this path."""
-    return path.lower().endswith(".md") and path.rpartition("/")[0] in folders and not _is_left_out(path, exclude)
+    return (
+        path.lower().endswith(".md")
+        and path.rpartition("/")[0] in folders
+        and not _is_left_out(path, exclude)
+    )

@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from curator_tui.text import one_line
+from curator_tui.text import OWN_TAG, one_line
 from curator_tui.workspace.document import Document
 
 SUMMARY = re.compile(r"(\d{4}-\d\d-\d\d) [—–-] Summary\b", re.IGNORECASE)
@@ -57,7 +57,7 @@ def sections(lines: Sequence[str]) -> list[Section]:
 
 def as_text(text: str) -> str:
     """One line that Markdown reads as nothing but the text of an entry."""
-    line = re.sub(r"<(?=!--|/?private>)", r"\\<", one_line(text))
+    line = re.sub(rf"(?i)<(?=!--|/?(?:private|{OWN_TAG}))", r"\\<", one_line(text))
     return "\\" + line if _BLOCK_START.match(line) else re.sub(r"^(\d{1,9})([.)]\s)", r"\1\\\2", line)
 
 
@@ -68,7 +68,9 @@ def add_entry(document: Document, section: Section, text: str) -> None:
         line = lines[number - 1]
         if bullet := _BULLET.match(line):
             end, mark = number, bullet[1]
-        elif _LEAD_IN.match(line) and not any(text.startswith("```") for text in lines[section.start : number]):
+        elif _LEAD_IN.match(line) and not any(
+            text.startswith("```") for text in lines[section.start : number]
+        ):
             break
         elif line.strip() and (line.strip() != "---" or not section.start):
             end, mark = number, mark if line[0] in " \t" else ""
@@ -80,7 +82,12 @@ def insert_block(
 ) -> None:
     """Below line `after`, with blank lines where needed. They are edits of their own, for undo."""
     lines = document.lines
-    if after and not tight and lines[after - 1].strip() and not (_is_heading(lines[after - 1]) and block[0][0] != "#"):
+    if (
+        after
+        and not tight
+        and lines[after - 1].strip()
+        and not (_is_heading(lines[after - 1]) and block[0][0] != "#")
+    ):
         document.replace(after + 1, 0, [""], heading)
         after += 1
     if after < len(lines) and lines[after].strip() and not (tight and _BULLET.match(lines[after])):
