@@ -15,22 +15,22 @@ from curator_tui.settings import SearchSettings
 QUERY_SECONDS = 3
 BATCH_SECONDS = 60
 GEMINI_DIMENSIONS = 768
+MOST_BYTES = 2000  # a token is at least a byte, and the models take 2,048 tokens or more
 
 
 class Preset(NamedTuple):
     model: str
     base_url: str
     batch: int
-    most_bytes: int
-    """A token is at least a byte, so this many always fit."""
+    most_characters: int = MOST_BYTES
 
 
 PRESETS = {
-    "gemini": Preset("gemini-embedding-001", "https://generativelanguage.googleapis.com", 100, 2000),
-    "openai": Preset("text-embedding-3-small", "https://api.openai.com/v1", 100, 2000),
-    "ollama": Preset("nomic-embed-text", "http://127.0.0.1:11434/v1", 32, 2000),
-    # Its limit is 384 tokens; a Chinese character is three bytes and one token.
-    "baidu": Preset("embedding-v1", "https://qianfan.baidubce.com/v2", 16, 900),
+    "gemini": Preset("gemini-embedding-001", "https://generativelanguage.googleapis.com", 100),
+    "openai": Preset("text-embedding-3-small", "https://api.openai.com/v1", 100),
+    "ollama": Preset("nomic-embed-text", "http://127.0.0.1:11434/v1", 32),
+    # Its limit is 384 tokens, and each is at least a character.
+    "baidu": Preset("embedding-v1", "https://qianfan.baidubce.com/v2", 16, 380),
 }
 
 
@@ -69,10 +69,8 @@ class RemoteEncoder:
         return vectors
 
     def _clipped(self, text: str) -> str:
-        most = self._preset.most_bytes
-        if self.provider == "baidu":
-            text = text[: 380 if sum(map(str.isalpha, text[:most])) < 0.75 * len(text[:most]) else most]
-        return text.encode(errors="replace")[:most].decode(errors="ignore").strip() or "."
+        head = text[: self._preset.most_characters].encode(errors="replace")[:MOST_BYTES]
+        return head.decode(errors="ignore").strip() or "."
 
     def _gemini(self, inputs: list[str], query: bool) -> list[Any]:
         config: dict[str, Any] = {

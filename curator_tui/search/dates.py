@@ -130,5 +130,7 @@ def period(query: str, today: date, newest: Callable[[], date]) -> Period | None
             before, after = query[: found.start()], query[found.end() :]
             if re.search(r"\b(since|after)\s*$", before, re.IGNORECASE):
                 last = max(last, today)
+            elif re.search(r"\bbefore\s*$", before, re.IGNORECASE):
+                first, last = date.min, first - timedelta(1)
             return Period(first, last, f"{before} {after}".strip(), found[0] if read is _calendar else "")
     return None

@@ -1,6 +1,7 @@
 """The index as the service uses it."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -31,18 +32,41 @@ class SearchIndex:
         self._models = models
         self._keywords = KeywordIndex(folder)
         self._meaning = Meaning(folder / "vectors", models, settings)
+        self.emptied = 0
+        """Counts the times that damage was found since opening. After each, every group is missing."""
 
     def stamps(self) -> Mapping[str, str]:
         return self._keywords.stamps()
 
     def replace(self, group: str, stamp: str, docs: Sequence[Doc]) -> None:
-        self._keywords.replace(group, stamp, docs)
+        with self._mending():
+            self._keywords.replace(group, stamp, docs)
 
     def remove(self, groups: Iterable[str]) -> None:
-        self._keywords.remove(groups)
+        with self._mending():
+            self._keywords.remove(groups)
 
     def commit(self) -> None:
-        self._keywords.commit()
+        with self._mending():
+            self._keywords.commit()
+
+    def mend(self) -> bool:
+        """Check every file, and drop what is damaged. Returns whether anything was."""
+        return self._mend_keywords() | self._meaning.mend()
+
+    def _mend_keywords(self) -> bool:
+        damaged = self._keywords.mend()
+        self.emptied += damaged
+        return damaged
+
+    @contextmanager
+    def _mending(self) -> Iterator[None]:
+        try:
+            yield
+        except BaseException as error:  # a panic in tantivy is no Exception
+            if self._mend_keywords():
+                raise CuratorError("The search index was damaged, and is being rebuilt.") from error
+            raise
 
     def doc(self, id: str) -> Doc | None:
         return next(iter(self._keywords.snapshot.docs(label(f"id:{id}"), 1)), None)
@@ -79,14 +103,17 @@ class SearchIndex:
         `linked` gives a memory's neighbours in the graph, and `allowed` has the last word on each id.
         `injectable_only` is for what an agent is handed unasked: such memories only, and clearly related.
         """
-        scope = Scope(self._keywords.snapshot, filters, branch, ("injectable",) if injectable_only else ())
-        recall = Recall(scope, query, top_k, depth, today, allowed)
-        try:
-            found = recall.candidates(self._meaning.probe if depth != "keywords" else None)
-        except CuratorError as error:
-            self._meaning.fail(error)
-            found = recall.candidates(None)
-        return recall.hits(found, self._models if depth == "full" else None, linked)
+        with self._mending():
+            scope = Scope(
+                self._keywords.snapshot, filters, branch, ("injectable",) if injectable_only else ()
+            )
+            recall = Recall(scope, query, top_k, depth, today, allowed)
+            try:
+                found = recall.candidates(self._meaning.probe if depth != "keywords" else None)
+            except CuratorError as error:
+                self._meaning.fail(error)
+                found = recall.candidates(None)
+            return recall.hits(found, self._models if depth == "full" else None, linked)
 
     def vectors_for(self, ids: Iterable[str]) -> dict[str, list[float]]:
         """Of those docs that have a vector yet."""
@@ -103,6 +130,7 @@ class SearchIndex:
 
     def scrub(self) -> None:
         """Afterwards no file holds a byte of any removed doc, nor a vector that no doc has."""
+        self._mend_keywords()
         self._keywords.scrub()
         self._meaning.scrub(self._keywords.snapshot)
 

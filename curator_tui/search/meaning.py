@@ -14,7 +14,7 @@ from curator_tui.inference.local.catalog import ENCODERS
 from curator_tui.search.scope import Scope
 from curator_tui.search.snapshot import Integers, Snapshot
 from curator_tui.search.space import Space
-from curator_tui.search.vectors import VectorFile, unit
+from curator_tui.search.vectors import ModelChanged, VectorFile, unit
 from curator_tui.settings import SearchSettings
 
 REST_SECONDS = 30  # after a back end fails, no search waits for it again for so long
@@ -103,7 +103,6 @@ class Meaning:
         return Probe(space, vector)
 
     def _discard(self, space: Space) -> None:
-        """Another model now answers to this one's name."""
         with self._opening:
             self._spaces.pop(space.name, None)
             for file in self._folder.glob(f"{space.name}.*"):
@@ -121,6 +120,9 @@ class Meaning:
                 if space.backlog.size:
                     space.work(snapshot, max(limit, 1))
                     self._failure = ""
+            except ModelChanged:
+                self._discard(space)
+                return len(space.backlog)
             except CuratorError as error:
                 self.fail(error)
                 return 0
@@ -131,12 +133,12 @@ class Meaning:
         self._swept = None
         if space.pinecone:
             space.pinecone.keep(snapshot.all_digests())
-        self._swept = space
+        self._swept, self._failure = space, ""
 
-    def mend(self) -> None:
-        """Read the files again, and embed whatever they turn out to lack."""
-        with self._working, self._opening:
-            self._spaces = {}
+    def mend(self) -> bool:
+        """Read the vectors again. Returns whether some were lost; those are embedded anew."""
+        with self._working:
+            return sum(space.reread() for space in list(self._spaces.values())) > 0
 
     def scrub(self, snapshot: Snapshot) -> None:
         live = snapshot.all_digests()

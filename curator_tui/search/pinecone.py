@@ -17,6 +17,7 @@ from curator_tui.inference.embeddings import QUERY_SECONDS, failure
 from curator_tui.inference.providers.keys import api_key
 from curator_tui.search.snapshot import Integers
 
+WRITE_SECONDS = 10
 MOST_IDS = 1000
 MOST_NUMBERS = 75_000  # as JSON they stay under the 2 MB that a request may have
 
@@ -29,6 +30,8 @@ class PineconeIndex:
         self._namespace = "curator-" + _short(f"{platform.node()} {folder.resolve()}")
         self.ledger = folder / f"{model}.pinecone-{_short(host)}"
         self._lock = threading.Lock()
+        if self.ledger.exists() and self.ledger.stat().st_size % 8:
+            self.ledger.unlink()  # torn, so it may leave something out
         self.held: Integers = np.fromfile(self.ledger, "<i8") if self.ledger.exists() else np.empty(0, "<i8")
 
     def upsert(self, digests: Integers, vectors: Vectors) -> None:
@@ -82,9 +85,10 @@ class PineconeIndex:
 
     @contextmanager
     def _calling(self) -> Iterator[Any]:
-        index = self._index
         try:
-            yield index
+            yield self._index
+        except CuratorError:
+            raise
         except Exception as error:  # whatever the server did, search goes on without it
             raise CuratorError(failure("Pinecone", error)) from error
 
@@ -94,7 +98,8 @@ class PineconeIndex:
             from pinecone import Pinecone, RetryConfig
         except ImportError:
             raise CuratorError("Pinecone needs curator-tui's `pinecone` extra") from None
-        client = Pinecone(api_key("pinecone"), host=self._host, retry_config=RetryConfig(max_retries=0))
+        once = RetryConfig(max_retries=0)
+        client = Pinecone(api_key("pinecone"), host=self._host, timeout=WRITE_SECONDS, retry_config=once)
         return client.Index(host=self._host)
 
 

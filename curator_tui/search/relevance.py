@@ -36,7 +36,9 @@ class Relevance:
         self._as_doc = beyond_chance(docs)
         self._as_memory = beyond_chance(memories := snapshot.labelled("origin:memory"))
         self._as_card = beyond_chance(memories + snapshot.labelled("origin:pending"))
-        self.rules: Marked = (pool.rule > 0) & (beyond_chance(snapshot.labelled("important rule")) >= RULE)
+        as_rule = beyond_chance(snapshot.labelled("important rule")) >= RULE
+        by_words_alone = np.isnan(pool.closeness) & (ranking.coverage >= SOME_WORDS)
+        self.rules: Marked = (pool.rule > 0) & (as_rule | by_words_alone)
 
     def unasked(self) -> Marked:
         """What may be put in front of an agent."""

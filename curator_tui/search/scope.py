@@ -37,7 +37,9 @@ class Scope:
             ended = between("valid_to", None, day_number(filters.as_of))
             self._clauses.append((Occur.MustNot, ended if filters.as_of else label("superseded")))
         if snapshot.labelled("scoped"):
-            self._clauses.append((Occur.MustNot, label("scoped").and_must_not_match(label(f"branch:{branch}"))))
+            self._clauses.append(
+                (Occur.MustNot, label("scoped").and_must_not_match(label(f"branch:{branch}")))
+            )
 
     def __call__(self, query: Query) -> Query:
         """`query` within the scope, scored as by itself."""
@@ -48,7 +50,9 @@ class Scope:
 
     def dated(self, since: str, until: str) -> "Scope":
         since, until = max(since, self.filters.since), min(until, self.filters.until or until)
-        return Scope(self.snapshot, replace(self.filters, since=since, until=until), self._branch, self.labels)
+        return Scope(
+            self.snapshot, replace(self.filters, since=since, until=until), self._branch, self.labels
+        )
 
     def digests(self) -> Integers | None:
         """One for each doc; None unless the scope is narrow enough for listing them to be quick."""

@@ -92,4 +92,13 @@ class Space:
     def keep(self, digests: Integers) -> None:
         self.file.keep(digests)
         # A doc that is committed during a scrub may lose its vector to it.
+        self._scan_again()
+
+    def reread(self) -> bool:
+        """Returns whether the file has lost vectors."""
+        lost = self.file.reread()
+        self._scan_again()
+        return lost
+
+    def _scan_again(self) -> None:
         self.backlog, self._urgency, self._scanned = self.backlog[:0], self._urgency[:0], -1

@@ -19,6 +19,10 @@ CHUNK = 20_000
 SHORTLIST_ABOVE = 5000
 
 
+class ModelChanged(CuratorError):
+    """Another model now answers to this one's name."""
+
+
 def quantise(vectors: Vectors) -> Quantised:
     largest = np.abs(vectors).max(axis=-1, keepdims=True)
     return np.rint(vectors * (127 / np.maximum(largest, 1e-12))).astype(np.int8)
@@ -99,21 +103,28 @@ class VectorFile:
             places = dict(zip(records["digest"][sound].tolist(), sound.tolist(), strict=True))
         return Table(records, places)
 
+    def reread(self) -> bool:
+        """Returns whether records have been lost."""
+        with self._lock:
+            known, self.table = len(self.table.places), self._read()
+            return len(self.table.places) < known
+
     def add(self, digests: Integers, vectors: Vectors) -> Table:
         with self._lock, writing():
             table = self.table
             count, dimensions = len(table.digests), vectors.shape[1]
             if count and dimensions != table.vectors.shape[1]:
-                raise CuratorError("the embedding model has changed its number of dimensions")
+                raise ModelChanged("the embedding model has changed its number of dimensions")
             new = table.find(digests) < 0
             records = np.empty(new.sum(), _record(dimensions))
             records["digest"], records["vector"] = digests[new], quantise(vectors[new])
             records["check"] = _check(records)
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            with self.path.open("r+b" if count else "wb") as file:
-                file.write(dimensions.to_bytes(HEADER, "little"))
+            if not count or not self.path.exists():
+                self._rewrite(dimensions, np.arange(count))
+            with self.path.open("r+b") as file:
                 file.seek(HEADER + count * records.itemsize)
                 file.write(records.tobytes())
+                file.truncate()
             table.places.update(
                 zip(records["digest"].tolist(), range(count, count + len(records)), strict=True)
             )
@@ -123,19 +134,20 @@ class VectorFile:
     def keep(self, digests: Integers) -> None:
         """Rewrite the file without any other vector."""
         with self._lock, writing():
-            table, fresh = self.table, self.path.with_suffix(".new")
-            kept = np.unique(table.find(digests))
-            kept = kept[kept >= 0]
-            if len(kept) == len(table.digests) > 0:
-                return
-            with fresh.open("wb") as file:
-                file.write(table.vectors.shape[1].to_bytes(HEADER, "little"))
-                for start in range(0, len(kept), CHUNK):
-                    file.write(table.records[kept[start : start + CHUNK]].tobytes())
-                file.flush()
-                os.fsync(file.fileno())
-            fresh.replace(self.path)
+            places = np.unique(self.table.find(digests))
+            self._rewrite(self.table.vectors.shape[1], places[places >= 0])
             self.table = self._read()
+
+    def _rewrite(self, dimensions: int, places: Integers) -> None:
+        fresh = self.path.with_suffix(".new")
+        fresh.parent.mkdir(parents=True, exist_ok=True)
+        with fresh.open("wb") as file:
+            file.write(dimensions.to_bytes(HEADER, "little"))
+            for start in range(0, len(places), CHUNK):
+                file.write(self.table.records[places[start : start + CHUNK]].tobytes())
+            file.flush()
+            os.fsync(file.fileno())
+        fresh.replace(self.path)
 
     def flush(self) -> None:
         with self._lock, writing():
