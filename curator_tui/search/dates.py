@@ -6,10 +6,13 @@ from collections.abc import Callable
 from datetime import date, timedelta
 from typing import NamedTuple
 
-MONTHS = "january february march april may june july august september october november december".split()
-WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
-COUNTS = "one two three four five six seven eight nine ten eleven twelve".split()
-CHINESE_COUNTS = "一 二 三 四 五 六 七 八 九 十 十一 十二".split()
+MONTHS = (
+    *("january", "february", "march", "april", "may", "june"),
+    *("july", "august", "september", "october", "november", "december"),
+)
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+COUNTS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
+CHINESE_COUNTS = (*"一二三四五六七八九十", "十一", "十二")
 UNITS = {"天": "day", "周": "week", "週": "week", "星期": "week", "月": "month", "年": "year"}
 DAYS_IN = {"day": 1, "week": 7, "month": 31, "year": 366}
 DAYS_BACK = {"today": 0, "yesterday": 1, "last night": 1, "今天": 0, "昨天": 1, "昨晚": 1, "前天": 2}

@@ -1,12 +1,13 @@
 """A query's words, each widened to the forms that the index holds: inflections, typos, completions."""
 
 import math
-import os
 import re
 
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
+from rapidfuzz.distance import OSA, Prefix
+from rapidfuzz.process import extract
 from tantivy import Query, Searcher
 
 from curator_tui.search.lexicon import IRREGULAR, PLAIN_FORM, STOP_WORDS, sounding_like
@@ -48,7 +49,7 @@ def _starting(searcher: Searcher, prefix: str, limit: int | None = None) -> list
 def _inflections(searcher: Searcher, word: str) -> list[str]:
     word = PLAIN_FORM.get(word, word)
     [stem] = stems([word])
-    root = os.path.commonprefix([word, stem.removesuffix("i").removesuffix("e")])
+    root = word[: Prefix.similarity(word, stem.removesuffix("i").removesuffix("e"))]
     near = _starting(searcher, root if len(root) > 1 else word[:2])
     regular = [other for other, its_stem in zip(near, stems(near), strict=True) if its_stem == stem]
     return regular + [form for form in IRREGULAR.get(stem, ()) if searcher.doc_freq("text", form)]
@@ -56,9 +57,6 @@ def _inflections(searcher: Searcher, word: str) -> list[str]:
 
 def _corrections(searcher: Searcher, word: str) -> list[str]:
     """The nearest indexed words. People seldom mistype the first letter, except by swapping it."""
-    from rapidfuzz.distance import OSA
-    from rapidfuzz.process import extract
-
     near = _starting(searcher, word[0]) + _starting(searcher, word[1] + word[0])
     found = extract(word, near, scorer=OSA.distance, score_cutoff=1 if len(word) < 9 else 2, limit=3)
     return [other for other, distance, _ in found if distance == found[0][1] and other not in STOP_WORDS]

@@ -20,6 +20,7 @@ IN_PERIOD = 1.5  # counts as evidence when the query names the doc's day
 FEWEST_RIVALS = 10
 MOST_WORDS = 0.6  # a doc with this share of the query's words is related whatever its vector says
 SOME_WORDS = 0.2
+ONE_WORD = 0.12  # a fairly rare one, in a query of any length
 STRONG_SHARE = 0.5  # of the best score: once something is related, such docs are shown with it
 WEAK_SHARE = 0.25
 
@@ -37,7 +38,7 @@ class Relevance:
         self._as_memory = beyond_chance(memories := snapshot.labelled("origin:memory"))
         self._as_card = beyond_chance(memories + snapshot.labelled("origin:pending"))
         as_rule = beyond_chance(snapshot.labelled("important rule")) >= RULE
-        by_words_alone = np.isnan(pool.closeness) & (ranking.coverage >= SOME_WORDS)
+        by_words_alone = np.isnan(pool.closeness) & (ranking.coverage >= ONE_WORD)
         self.rules: Marked = (pool.rule > 0) & (as_rule | by_words_alone)
 
     def unasked(self) -> Marked:

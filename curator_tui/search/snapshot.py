@@ -64,7 +64,8 @@ def labels(names: Iterable[str]) -> Query:
 
 
 def among(field: str, values: Integers) -> Query:
-    return Query.term_set_query(SCHEMA, field, values.tolist())
+    """A term set would build an automaton for each segment, which takes four times as long."""
+    return any_of(Query.term_query(SCHEMA, field, value, "basic") for value in set(values.tolist()))
 
 
 def between(field: str, low: int | None, high: int | None) -> Query:

@@ -17,6 +17,7 @@ Quantised = NDArray[np.int8]
 HEADER = 8  # the number of dimensions
 CHUNK = 20_000
 SHORTLIST_ABOVE = 5000
+SAMPLE = 16  # the nth nearest of every 16th row bounds the nth nearest of all
 
 
 class ModelChanged(CuratorError):
@@ -65,10 +66,10 @@ class Table:
         if among is not None:
             places = self.find(among)
             digests, vectors = digests[places[places >= 0]], vectors[places[places >= 0]]
-        if len(digests) > max(SHORTLIST_ABOVE, count):
+        if len(digests) > max(SHORTLIST_ABOVE, SAMPLE * count):
             # usearch spends more on each row's bookkeeping than on its distance, so its kernels go first.
             distances = np.asarray(numkong.cdist(wanted[None], vectors, metric="angular"))[0]
-            places = np.argpartition(distances, count)[:count]
+            places = np.flatnonzero(distances <= np.partition(distances[::SAMPLE], count)[count])
             digests, vectors = digests[places], vectors[places]
         if not len(digests):
             return digests

@@ -75,7 +75,7 @@ def test_the_source_of_a_superseded_memory_is_left_out(shelf):
 
 def test_without_vectors_one_telling_word_brings_up_a_rule(shelf):
     shelf.remember("Never deploy on Fridays", category="rule", importance=5)
-    shelf.remember("The last deploy was slow")
+    shelf.remember("The last deploy was slow", *(f"Kiln load {number}" for number in range(10)))
     assert shelf.find("deploy the new billing service", injectable_only=True) == ["Never deploy on Fridays"]
     assert shelf.find("restart the new billing service", injectable_only=True) == []
 
