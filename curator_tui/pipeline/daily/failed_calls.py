@@ -4,11 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from curator_tui.pipeline.daily import trouble
 from curator_tui.pipeline.daily.commands import tools_called
 from curator_tui.pipeline.daily.markup import clip
 from curator_tui.pipeline.daily.sightings import Recurrence, Sighting, occasions
 from curator_tui.pipeline.daily.terms import terms
+from curator_tui.pipeline.daily.trouble import trouble
 from curator_tui.records import ToolCall
 from curator_tui.text import one_line
 
@@ -28,7 +28,7 @@ def complaint(call: ToolCall) -> str:
     if _ROUTINE.search(call.error):
         return ""
     telling = (line for line in lines if line and not line.startswith("Traceback"))
-    return max(telling, key=lambda line: (bool(trouble.faults(line)), trouble.is_error(line)), default="")
+    return max(telling, key=lambda line: (bool(trouble(line).faults), trouble(line).error), default="")
 
 
 def recurring_failures(calls: Sequence[ToolCall], at_least: int) -> list[Recurrence]:
@@ -37,7 +37,7 @@ def recurring_failures(calls: Sequence[ToolCall], at_least: int) -> list[Recurre
         said = complaint(call) if call.error and call.evidence.date else ""
         tools = tools_called(call) if said else []
         # An exception's name alone would join unrelated bugs; a named fault has many wordings.
-        kind = {fault for fault in trouble.faults(said) if fault.islower()} or terms(_VARYING.sub(" ", said))
+        kind = {fault for fault in trouble(said).faults if fault.islower()} or terms(_VARYING.sub(" ", said))
         if tools and kind:
             alike[tools[0], frozenset(kind)].append(Sighting(said, call.evidence, call=call))
     return [

@@ -1,63 +1,87 @@
-"""How alike lines are, in words and in meaning, and how much each reads as an incident."""
+"""What speaks for and against two lines telling of the same thing."""
 
 import math
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 
 import numpy as np
+from numpy.typing import NDArray
 
-from curator_tui.inference.contract import Models, Vectors
-from curator_tui.pipeline.daily.examples import INCIDENTS, ORDINARY
+from curator_tui.inference.contract import Vectors
+from curator_tui.pipeline.daily.lines import Line
+from curator_tui.pipeline.daily.sightings import MINUTES_APART
 
-_NEAREST = 15
-# Above this, a line's neighbours are its own recurrences, not a crowd.
-_MOST_CROWDED = 0.5
+# All pairs are compared, so only among the lines that most read as incidents.
+MOST_COMPARED = 200
+_NAME = re.compile(r"\b[A-Z][a-z]{2,}|^[^ -~]{2}")
 
 
-def by_words(lines: Sequence[set[str]]) -> Vectors:
-    """Cosine over terms, the rare ones counting for more."""
-    counts = Counter(term for line in lines for term in line)
-    # A small workspace is padded, or its one pattern would make its own words look common.
-    weight = {term: math.log((len(lines) + 100) / (count + 1)) for term, count in counts.items()}
-    columns = {term: n for n, term in enumerate(sorted(term for term, count in counts.items() if count > 1))}
-    matrix = np.zeros((len(lines), len(columns)), np.float32)
-    for row, line in zip(matrix, lines, strict=True):
-        length = math.hypot(*(weight[term] for term in line))
-        for term in line & columns.keys():
-            row[columns[term]] = weight[term] / length
+class Comparison:
+    """Matrices with a row and a column for each of `lines`."""
+
+    def __init__(self, window: Sequence[Line], vectors: Vectors, incident: Vectors) -> None:
+        chosen = np.argsort(-incident, kind="stable")[:MOST_COMPARED]
+        self.lines = lines = [window[n] for n in chosen]
+        self.incident = np.minimum(incident[chosen], 1.5)
+        counts = Counter(term for line in window for term in line.terms | line.topic)
+        # A small window is padded, or its one pattern would make its own words look common.
+        rarity = {term: math.log((len(window) + 100) / (count + 1)) for term, count in counts.items()}
+        worded = _cosine([line.terms | line.topic for line in lines], rarity)
+        self.component = _cosine([(one.terms | one.topic) - one.trouble.wording for one in lines], rarity)
+        self.alike = vectors[chosen] @ vectors[chosen].T if vectors.size else worded
+        self.same_fault = _shared([line.trouble.faults for line in lines])
+        has_fault = np.array([bool(line.trouble.faults) for line in lines])
+        self.other_fault = np.outer(has_fault, has_fault) & ~self.same_fault
+        self.errors = np.array([line.trouble.error for line in lines])
+        self.same_failure = self.same_fault & (self.component > 0.25) & np.outer(self.errors, self.errors)
+        names = _frequent_names(window)
+        days = np.array([line.passage.date for line in lines])
+        minutes = np.array([line.sighting.minute for line in lines], float)
+        self.same_day = days[:, None] == days
+        self.apart = ~self.same_day | (np.abs(minutes[:, None] - minutes) >= MINUTES_APART)
+        """They tell of different occasions."""
+        # Vague lines are near to everything, so nearness is weighed against each line's other neighbours.
+        neighbours = np.sort(vectors[chosen] @ vectors.T, axis=1)[:, -14:-4]
+        crowding = np.minimum(neighbours.sum(axis=1) / 10, 0.45)
+        rank = np.log1p(np.argsort(np.argsort(-self.alike, axis=1, kind="stable"), axis=1))
+        self.features: Vectors = np.stack(
+            [
+                5 * np.minimum(self.alike, 0.7),
+                5 * np.add.outer(crowding, crowding) / 2,
+                (rank + rank.T) / 2,
+                np.sqrt(worded),
+                np.sqrt(self.component) * np.outer(self.errors, self.errors),
+                _shared([line.topic for line in lines]),
+                _shared([names.intersection(_NAME.findall(line.text)) for line in lines]),
+                _shared([line.trouble.mishaps for line in lines]),
+                self.same_fault,
+                self.other_fault,
+                np.minimum.outer(self.incident, self.incident),
+                np.maximum.outer(self.incident, self.incident),
+                # Among few lines, any two are each other's neighbours.
+                np.full_like(rank, max(0, math.log(250 / len(window)))),
+            ],
+            axis=-1,
+            dtype=np.float32,
+        )
+
+
+def _frequent_names(window: Sequence[Line]) -> set[str]:
+    """Mostly people. Lines about one person sound alike, whatever happened."""
+    counts = Counter(name for line in window for name in set(_NAME.findall(line.text)))
+    plain = {word for line in window for word in line.text.split() if word.islower()}
+    return {name for name, count in counts.items() if count >= 6 and name.lower() not in plain}
+
+
+def _cosine(sets: Sequence[Set[str]], weights: dict[str, float]) -> Vectors:
+    columns = {term: n for n, term in enumerate(sorted({term for one in sets for term in one}))}
+    matrix = np.zeros((len(sets), len(columns)), np.float32)
+    for row, one in zip(matrix, sets, strict=True):
+        row[[columns[term] for term in one]] = [weights.get(term, 1) for term in one]
+    matrix /= np.maximum(np.linalg.norm(matrix, axis=1, keepdims=True), 1e-6)
     return matrix @ matrix.T
 
 
-class Meanings:
-    """Vectors less what all lines have in common, which puts every encoder on one scale."""
-
-    def __init__(self, texts: Sequence[str], models: Models) -> None:
-        vectors = models.embed([*INCIDENTS, *ORDINARY, *texts])
-        known = len(INCIDENTS) + len(ORDINARY)
-        self._examples = _unit(vectors[:known] - vectors[:known].mean(axis=0))
-        self._all = _unit(vectors - vectors.mean(axis=0))
-        self._lines = self._all[known:]
-
-    def alike(self) -> Vectors:
-        return self._lines @ self._lines.T
-
-    def crowding(self) -> Vectors:
-        """How near a line's neighbours are. Vague lines are near to everything, so nearness says less."""
-        nearest = np.sort(self._lines @ self._all.T, axis=1)[:, -_NEAREST - 1 : -1]
-        crowded: Vectors = np.minimum(nearest.mean(axis=1), _MOST_CROWDED)
-        return crowded
-
-    def incident(self) -> Vectors:
-        """In standard deviations, by ridge regression on the examples."""
-        labels = np.repeat([1.0, -1.0], [len(INCIDENTS), len(ORDINARY)])
-        kernel = self._examples @ self._examples.T + np.eye(len(labels))
-        direction = self._examples.T @ np.linalg.solve(kernel, labels - labels.mean())
-        # The examples that it was fitted on would spread wider than any note.
-        spread = max(float((self._lines @ direction).std()), 0.3)
-        scores: Vectors = (self._lines @ direction / spread).astype(np.float32)
-        return scores
-
-
-def _unit(vectors: Vectors) -> Vectors:
-    scaled: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-6)
-    return scaled
+def _shared(sets: Sequence[Set[str]]) -> NDArray[np.bool_]:
+    return _cosine(sets, {}) > 0

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from curator_tui.pipeline.daily import trouble
 from curator_tui.pipeline.daily.commands import commands_of, is_shell, tools_of
 from curator_tui.pipeline.daily.failed_calls import complaint
 from curator_tui.pipeline.daily.markup import clip
@@ -11,6 +10,7 @@ from curator_tui.pipeline.daily.sightings import Neighbours, Sighting, happened,
 from curator_tui.pipeline.daily.skill_text import Method, Step, slug
 from curator_tui.pipeline.daily.terms import STOP_WORDS
 from curator_tui.pipeline.daily.tools import tool_uses
+from curator_tui.pipeline.daily.trouble import trouble
 from curator_tui.pipeline.facts.lexicon import cues_in, prose
 from curator_tui.pipeline.facts.wording import (
     capitalised,
@@ -38,6 +38,7 @@ _ONE_MACHINE = re.compile(
     r"(?i)\b\d{1,3}(?:\.\d{1,3}){3}\b|\bport \d|localhost|(?<![\w.])(?:~|/(?:home|users|srv|mnt|opt|etc|var|dev))/|\b[a-z]:\\"
     r"|\b(?:this|my|his|her|our) (?:machine|laptop|mac|host|server|box|account|pc)\b|这台|本机"
 )
+_REMEDY = re.compile("fix|restart")
 
 
 class Experience:
@@ -101,7 +102,7 @@ class Experience:
     def _handling(self, card: Card, pattern: Pattern) -> Method | None:
         """What was done about a recurring error or event, if a command was part of it."""
         after = [one for seen in card.evidence for one in self._neighbours.of(seen)]
-        done = [one for one in after if commands_of(one) and trouble.is_remedy(one.text)]
+        done = [one for one in after if commands_of(one) and _REMEDY.search(one.text)]
         steps = _distinct(
             (
                 Step(_sentence(one.text, commands_of(one)[0]), one.evidence(), commands_of(one)[0])
@@ -159,7 +160,7 @@ def _split(text: str) -> list[str]:
 
 def _key_words(text: str) -> str:
     found = (word for word in re.findall(r"[^\W\d_]{2,}", text.lower()) if word not in STOP_WORDS)
-    return " ".join([word[:12] for word in found if not trouble.is_error(word) or not word.isascii()][:4])
+    return " ".join([word[:12] for word in found if not trouble(word).error or not word.isascii()][:4])
 
 
 def _sentence(text: str, command: str) -> str:
@@ -186,7 +187,7 @@ def _pitfall(seen: Sighting) -> Step | None:
         return Step(f"failed with “{said}”", seen.evidence, clip(seen.call.command, 200)) if said else None
     if seen.passage and seen.passage.kind != "code":
         for sentence in sentences(seen.text):
-            if "`" in sentence and (cues_in(prose(sentence)) & _WARNINGS or trouble.is_error(sentence)):
+            if "`" in sentence and (cues_in(prose(sentence)) & _WARNINGS or trouble(sentence).error):
                 return Step(without_generic_label(sentence), seen.evidence)
     return None
 

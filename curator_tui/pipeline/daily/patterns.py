@@ -11,6 +11,7 @@ from curator_tui.pipeline.daily.markup import clip
 from curator_tui.pipeline.daily.sightings import Recurrence, happened, written_notes
 from curator_tui.pipeline.daily.terms import overlap, terms
 from curator_tui.pipeline.daily.tools import recurring_tools
+from curator_tui.pipeline.daily.trouble import trouble
 from curator_tui.records import Card, Passage, Pattern, ToolCall
 from curator_tui.settings import PatternSettings
 from curator_tui.text import fingerprint
@@ -36,14 +37,13 @@ def find_patterns(
     """The pattern cards that should be pending now, best first."""
     notes = [one for one in written_notes(passages) if happened(one)]
     tools = recurring_tools(notes, calls, settings.tools)
-    uses = {seen.evidence for tool in tools for seen in tool.occasions}
-    happenings = [
-        one
-        for one in recurring_happenings(notes, models, settings)
-        if one.kind == "error"
-        or 2 * sum(seen.evidence in uses for seen in one.occasions) < len(one.occasions)
+    uses = {(seen.evidence.path, seen.evidence.start) for tool in tools for seen in tool.occasions}
+    rest = [one for one in notes if (one.path, one.start) not in uses or trouble(one.text).error]
+    found = [
+        *tools,
+        *recurring_happenings(rest, models, settings),
+        *recurring_failures(calls, settings.errors),
     ]
-    found = [*tools, *happenings, *recurring_failures(calls, settings.errors)]
     found.sort(key=lambda one: (-one.confidence, -len(one.occasions), one.name))
     taken = {card.id for card in decided(known)}
     cards: list[Card] = []

@@ -8,7 +8,7 @@ from msgspec import Struct
 from curator_tui.pipeline.daily.markup import CODE_SPAN, code, inline
 from curator_tui.pipeline.daily.sightings import happened, written_notes
 from curator_tui.pipeline.daily.terms import overlap, terms
-from curator_tui.pipeline.daily.trouble import is_error
+from curator_tui.pipeline.daily.trouble import trouble
 from curator_tui.pipeline.facts.wording import heading_topics, mentions, plain, prefixed, width
 from curator_tui.records import Card, Evidence, Passage
 from curator_tui.text import REDACTED, fingerprint, sentences
@@ -104,7 +104,7 @@ def _from_notes(notes: Sequence[Passage]) -> Iterator[_Line]:
             text = inline(prefixed(topics, sentence))
             if width(sentence) >= 20 and (blockers or _BLOCKED.search(sentence)):
                 yield _Line(BLOCKERS, text, 0.45, evidence)
-            elif width(sentence) >= 30 and is_error(sentence):
+            elif width(sentence) >= 30 and trouble(sentence).error:
                 yield _Line(EVENTS, text, 0.5, evidence)
             if _CREATED.search(f"{passage.context} {sentence}"):
                 files = (span[2] for span in CODE_SPAN.finditer(sentence) if _FILE.fullmatch(span[2]))
