@@ -10,7 +10,7 @@ from rapidfuzz.distance import OSA, Prefix
 from rapidfuzz.process import extract
 from tantivy import Query, Searcher
 
-from curator_tui.search.lexicon import IRREGULAR, PLAIN_FORM, STOP_WORDS, sounding_like
+from curator_tui.search.lexicon import CHINESE_FILLER, IRREGULAR, PLAIN_FORM, STOP_WORDS, sounding_like
 from curator_tui.search.snapshot import SCHEMA, Integers, any_of, phrase
 from curator_tui.search.tokens import ANALYZER, CJK_RUN, indexed, stems, tokens
 from curator_tui.text import CJK, fold, has_cjk
@@ -114,9 +114,10 @@ class Words:
         """`optional` words help a doc that has them and are not missed in one that has not."""
         said = list(dict.fromkeys(tokens(text)))
         unfinished = tokens(text)[-1] if typing and said and text[-1].isalnum() else ""
-        telling = [word for word in said if word not in STOP_WORDS or word == unfinished]
+        unfilled = dict.fromkeys(tokens(CHINESE_FILLER.sub(" ", fold(text))))
+        telling = [word for word in unfilled if word not in STOP_WORDS or word == unfinished]
         self.vague = not telling
-        paired = any(len(word) == 2 and has_cjk(word) for word in said)
+        paired = any(len(word) == 2 and has_cjk(word) for word in telling or said)
         correct = sum(len(word) > 1 for word in telling) <= MOST_CORRECTED
         terms = [
             _term(searcher, word, word == unfinished, correct, paired)

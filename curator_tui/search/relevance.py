@@ -12,12 +12,12 @@ from curator_tui.search.scope import Scope
 Marked = NDArray[np.bool_]
 
 # By how much the evidence must beat chance, in the unit of `Centre.closeness`.
-ASKED_RECORD = 0.2
+ASKED_RECORD = 0.1
 ASKED_NOTE = 0.6
-UNASKED_MEMORY = 1.3
-RULE = 0.4
+UNASKED_MEMORY = 1.2
+RULE = 0.25
 IN_PERIOD = 1.5  # counts as evidence when the query names the doc's day
-FEWEST_RIVALS = 10
+FEWEST_RIVALS = 20
 MOST_WORDS = 0.6  # a doc with this share of the query's words is related whatever its vector says
 SOME_WORDS = 0.2
 ONE_WORD = 0.12  # a fairly rare one, in a query of any length
