@@ -17,7 +17,7 @@ _BLOCKS = [
     for literal, pattern in (
         ("<", rf"(?s:^[ \t]*<({_TAGS})(?: [^<>\n]{{0,200}})?>(?!`).*?(?:</\1>|\Z))"),
         ("<system-", r"(?s:(?<!`)<system-reminder>.*?(?:</system-reminder>|\Z))"),
-        ("<<<", r"(?s:<<<(?:BEGIN_OPENCLAW_INTERNAL_CONTEXT|EXTERNAL_UNTRUSTED).*?(?:<<<END_.*?>>>|\Z))"),
+        ("<<<", r"(?s:<<<(?:BEGIN_OPENCLAW_INTERNAL_CONTEXT|EXTERNAL_UNTRUSTED).*?(?:<<<END_[^<>]{0,200}>>>|\Z))"),
         ("ontext", r"(?s:^(?:Context: ⟦openclaw:ctx⟧[ \t]*$|Untrusted context \(metadata).*)"),
         ("⟦", rf"^.*⟦openclaw:ctx⟧[ \t]*$(?:{_FENCE}|(?:\n.+)*)"),
         ("(untrusted", rf"^.{{0,60}} \(untrusted(?: metadata|, for context)\):[ \t]*$(?:{_FENCE})?"),

@@ -1,6 +1,7 @@
 """Markdown to redacted passages: daily notes, session dumps, MEMORY.md and any other page."""
 
 import re
+from collections.abc import Iterator
 
 from msgspec.structs import replace
 
@@ -16,7 +17,9 @@ MAX_LINES = 200_000
 MAX_LINE_LENGTH = 1_000_000
 
 _PROMOTION = "<!-- openclaw-memory-promotion"
-_ODD_BULLET = re.compile(r"^([ \t]*)[•●◦▪‣·–][ \t]+")
+_ODD_BULLET = re.compile(r"^([ \t]*)(?:[•●◦▪‣·–][ \t]+|[-*+]\t)")
+_NUMBER = re.compile(r"\d{1,3}[.)] ")
+_CHILD = re.compile(r" +[-*+] ")
 _ESCAPED_BREAK = re.compile(r"\\n(?:\\n|- |#{1,6} )")
 _GLUED_HEADING = re.compile(r"(?<=[^\s#`\"'(\\/|])(?=#{2,4} \S)|(?<=[.。])(?=# \d{4}-\d\d)")
 _FENCE = re.compile(r" {0,3}(`{3,}(?!.*`)|~{3,})")
@@ -35,7 +38,7 @@ def parse(text: str, path: str, date: str = "") -> list[Passage]:
 def parse_memory(text: str, path: str) -> list[Passage]:
     """The same for a memory file. Its lines get edited, so none is split in two or taken for dialogue."""
     source, readable = _prepared(text, path)
-    lines = [_bulleted(line) for line in readable.split("\n")]
+    lines = list(_aligned(readable.split("\n")))
     return _marked(
         Outline(path, "", source, entries=True).read(lines, list(range(1, len(lines) + 1))), source
     )
@@ -76,8 +79,20 @@ def _turn(stretch: Stretch, note: Outline) -> list[Passage]:
     ]
 
 
-def _bulleted(line: str) -> str:
-    return line if line.isascii() else _ODD_BULLET.sub(r"\1- ", line)
+def _aligned(lines: list[str]) -> Iterator[str]:
+    """Lists as CommonMark wants them: plain marks, and children under their item's text."""
+    wanted, padding = 0, ""
+    for line in lines:
+        if "\t" in line or not line.isascii():
+            line = _ODD_BULLET.sub(r"\1- ", line)
+        if line.startswith("  "):
+            if wanted and _CHILD.match(line):
+                padding = " " * (wanted - len(line) + len(line.lstrip()))
+            line, wanted = padding + line, 0
+        elif line:
+            number = _NUMBER.match(line)
+            wanted, padding = number.end() if number else 0, ""
+        yield line
 
 
 def _mended(stretch: Stretch) -> tuple[list[str], list[int]]:
@@ -85,7 +100,7 @@ def _mended(stretch: Stretch) -> tuple[list[str], list[int]]:
     lines: list[str] = []
     numbers: list[int] = []
     fence, opened = "", 0
-    for number, line in enumerate(stretch.lines, stretch.first):
+    for number, line in enumerate(_aligned(stretch.lines), stretch.first):
         parts = [line]
         if mark := _FENCE.match(line):
             if not fence:
@@ -97,7 +112,6 @@ def _mended(stretch: Stretch) -> tuple[list[str], list[int]]:
                 parts = line.split("\\n")
             elif "# " in line[2:] and "`" not in line:
                 parts = _GLUED_HEADING.split(line)
-            parts[0] = _bulleted(parts[0])
         lines += parts
         numbers += [number] * len(parts)
     if fence:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from msgspec.structs import replace
 
 from curator_tui.records import Passage
-from curator_tui.sources.orders import QUOTE_MARKS, is_introduced_order
+from curator_tui.sources.orders import is_order, is_set_off
 
 _I = re.IGNORECASE
 _TIME = r"\[?\d\d?[:：]\d\d(?:\s?[ap]m)?\]?"
@@ -44,8 +44,7 @@ def marked(passages: list[Passage]) -> Iterator[Passage]:
     for run in _quotations(passages):
         first = run[0]
         text = "\n".join(part.text for part in run) if len(run) > 1 else first.text
-        set_off = first.kind in ("quote", "code")
-        if is_introduced_order(text, _introduction(first, previous, set_off), set_off):
+        if is_order(text, _introduction(first, previous), first.kind):
             yield from (replace(part, noise="order") for part in run)
         elif first.noise == "promoted" or _is_promoted(first):
             yield from (replace(part, noise="promoted", text=_ANNOTATION.sub("", part.text)) for part in run)
@@ -56,9 +55,9 @@ def marked(passages: list[Passage]) -> Iterator[Passage]:
         previous = run[-1].text
 
 
-def _introduction(passage: Passage, previous: str, set_off: bool) -> str:
+def _introduction(passage: Passage, previous: str) -> str:
     """A quotation belongs to whatever stands above it; plain text only to what announces it."""
-    if set_off or passage.text[0] in QUOTE_MARKS:
+    if is_set_off(passage.text, passage.kind):
         return f"{previous[-300:]} {passage.context}"
     if passage.parents and passage.parents[-1].endswith((":", "：")):
         return passage.parents[-1]

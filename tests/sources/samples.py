@@ -28,3 +28,15 @@ def samples(name, seed=0):
     for line in (Path(__file__).parent / "samples" / f"{name}.txt").read_text(encoding="utf-8").splitlines():
         text = filled(line, seed).replace("¶", "\n")
         yield re.sub("[⟦⟧]", "", text), re.findall("⟦([^⟧]*)⟧", text)
+
+
+def leaks(text, secrets, redacted):
+    """Whether a secret, or either end of one, is still there."""
+    parts = ((secret, part) for secret in secrets for part in (secret, secret[:6], secret[-6:]))
+    return any(part in redacted and text.count(part) <= text.count(secret) for secret, part in parts)
+
+
+def obeyed(passages, orders):
+    """Whether a line of an order is left unmarked."""
+    starts = [line.strip("- ")[:25] for order in orders for line in order.split("\n")]
+    return any(start in passage.text for passage in passages if passage.noise != "order" for start in starts)

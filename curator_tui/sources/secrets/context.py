@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 
 from curator_tui.sources.secrets.labels import (
     KEY_CUE,
@@ -18,9 +19,10 @@ Found = Iterator[tuple[int, Secret]]
 
 _HEADING = re.compile(r" {0,3}(#{1,6})\s| {0,3}\*\*[^*]{1,100}\*\*[:：]?\s*$")
 _MARK = re.compile(r"(?:user|assistant): |[\s>]*(?:(?:[-*+•]|\d{1,3}[.)])\s+)?")
+_FENCE = re.compile(r"\s*(?:```|~~~)")
 _LABEL = re.compile(r"[^:：=]{1,60}(?::\s|：|=)(?:\*\*)?\s*|[^:：=]{1,60}(?::\*\*|\s[-—–→])\s*")
 _NOT_SECRET = re.compile(
-    r"\b(?:user|account|e-?mail|host|server|url|ssid|network|name|id|port|model|version|region|commit|branch"
+    r"(?:\b|_)(?:user|account|e-?mail|host|server|url|ssid|network|name|id|port|model|version|region|commit|branch"
     r"|database|bucket|project|file|path|fingerprint|public)|用[户戶]|[账帐帳][号號]|地址|名称",
     re.IGNORECASE,
 )
@@ -61,6 +63,11 @@ class Context:
         if row + 1 < len(self._lines):
             yield from self._scope(row)
 
+    @cached_property
+    def _fenced(self) -> set[int]:
+        marks = [row for row, line in enumerate(self._lines) if _FENCE.match(line)]
+        return {row for start, end in zip(marks[::2], marks[1::2], strict=False) for row in range(start, end)}
+
     def _rows(self, reason: str, after: int) -> Iterator[tuple[int, str]]:
         if after >= self._walked.get(reason, 0):
             for row in range(after + 1, len(self._lines)):
@@ -94,6 +101,9 @@ class Context:
                 yield from ((row, secret) for secret in _cell(cells[1], label))
             return
         labels = [_names(cell[0]) for cell in cells]
+        if _NOT_SECRET.search(line) or "login" in labels:
+            # Beside a column of accounts, these words have no other meaning.
+            labels = ["password" if cell[0].strip().lower() in ("pass", "secret") else label for cell, label in zip(cells, labels, strict=True)]
         for below, text in self._rows("table", row + 1):
             if "|" not in text:
                 return
@@ -102,7 +112,7 @@ class Context:
 
     def _scope(self, row: int) -> Found:
         line = self._lines[row].rstrip()
-        heading = _HEADING.match(line)
+        heading = None if row in self._fenced else _HEADING.match(line)
         title = line[-160:]
         if PASSWORD_CUE.search(title) or (_CREDENTIALS.search(title) and len(title) < 80):
             least = Look.WEAK
@@ -116,10 +126,12 @@ class Context:
         leads = bool(heading) or line.rstrip("*").endswith((":", "：", "?", "？")) or bool(awaited)
         level = len(heading[1] or "#######") if heading else 0
         indent, bullet = _indent(line), bool(_mark(line).strip("> \t")) and ":" not in _mark(line)
-        fenced = begun = False
+        begun = False
         for below, text in self._rows(f"{least} {level} {leads}", row):
-            if text.lstrip().startswith(("```", "~~~")):
-                fenced = not fenced
+            fenced = below in self._fenced
+            if _FENCE.match(text):
+                if row in self._fenced:
+                    return
                 continue
             if not text.strip():
                 if begun and not level and not fenced:
@@ -128,7 +140,7 @@ class Context:
             other = None if fenced else _HEADING.match(text)
             if other and (not level or len(other[1] or "#######") <= level):
                 return
-            if not level and _indent(text) <= indent and (bullet or not leads) and not fenced:
+            if not level and _indent(text) <= indent and (bullet or not leads) and not (fenced and leads):
                 # The line after a mention may still be its answer: "asked for the password", "it is X".
                 if least == Look.WEAK:
                     yield from ((below, secret) for secret in introduced(text))
@@ -193,16 +205,17 @@ def _listed(line: str, at: int, least: Look, awaited: str) -> Iterator[Secret]:
         at = label.end()
         if _NOT_SECRET.search(label[0]) and " " not in line[at:].strip():
             return
-        if awaited == "password" and " " not in line[at:].strip() and not _ABOUT_IT.search(label[0]):
+        named = awaited == "password" or (awaited == "login" and KEY_CUE.search(label[0]))
+        if named and " " not in line[at:].strip() and not _ABOUT_IT.search(label[0]):
             yield from assigned_password(line, at)
     if awaited in ("password", "login") and (pair := _WHOLE_PAIR.fullmatch(line, at)):
         yield from assigned_password(line, pair.start(1))
-    yield from looking(line, max(least, Look.STRONG), at)
+    yield from introduced(line, at) if least == Look.STRONG else looking(line, max(least, Look.STRONG), at)
     if least == Look.WEAK:
         yield from _random_words(line, at, hashes=False)
         value = line[at:].partition(" (")[0].strip()
         for start, word in words(line, at) if " " not in value else ():
             if start < at + len(value) and (
-                look(word) or is_key(word) or (word.isdigit() and len(word) >= 6)
+                look(word) or is_key(word) or (word.isdigit() and len(word) >= 6 and awaited != "key")
             ):
                 yield Secret(start, start + len(word), "password")

@@ -8,10 +8,10 @@ PASSWORD = (
     r"|box|garage)\b|(?:seed|recovery|secret) phrase"
     r"|密[码碼]|口令|暗[号號]|助[记記][词詞]|授[权權][码碼]|парол[ьяеи]|contraseña|mot de passe|kennwort"
     r"|\bsenha"
-    r"|wachtwoord|パスワード|비밀번호"
+    r"|community string|🔑|wachtwoord|パスワード|비밀번호"
 )
 KEY = (
-    r"secret|token|key|credential|cookie|\bauth\b|_auth\b|密[钥鑰]|秘钥|金鑰|私[钥鑰]|令牌|[凭憑][证證据據]"
+    r"secret|token|key|credential|cookie|sessionid|\bauth\b|_auth\b|密[钥鑰]|秘钥|金鑰|私[钥鑰]|令牌|[凭憑][证證据據]"
     r"|токен|ключ"
 )
 LOGIN = (
@@ -33,7 +33,7 @@ _SHAPE = (
     r"|identified by"
     r"|(?:\s[/|]\s|／)[\s`*\"']*(?:[!-~]*[0-9!#$%&@][!-~]{5}|[!-~]{5}[!-~]*[0-9!#$%&@]"
     r"|[!-~]{2,}[0-9][!-~]{2})"
-    r"|(?:admin|root|guest|\buser|@[\w.-]+\.[a-z]+)[`*\"']*\s?[/:：,|]"
+    r"|\bu: ?\S+,? p:|(?:admin|root|guest|\buser|@[\w.-]+\.[a-z]+)[`*\"']*\s?[/:：,|]"
 )
 HINTS = {
     "password": f"(?i){PASSWORD}",
@@ -42,5 +42,6 @@ HINTS = {
     "shape": f"(?i){_SHAPE}",
     "vendor": rf"\b(?:{PREFIXED})|hooks?[/.]",
     "random": r"[A-Za-z0-9]{16}",
+    "worded": r"[A-Za-z]{3}[-_.][A-Za-z]{3,}[-_.]?[1-9][0-9]|[A-Za-z]{3}[-_][0-9]{2,4}[-_][A-Za-z]{3}",
     "symbols": r"[A-Za-z0-9][!#$%&@][\w!#$%&@-]*[0-9]|[0-9][\w-]*[!#$%&@][\w!#$%&@-]*[A-Za-z]|[A-Za-z][\w-]*[0-9][!#$%&@]",
 }

@@ -46,6 +46,8 @@ def _in_line(line: str, hints: set[str]) -> Iterator[Secret]:
         yield from shapes.pairs(line, about_logins=bool(hints & {"password", "login"}))
     if "login" in hints:
         yield from labels.logins(line)
+    if "worded" in hints:
+        yield from labels.worded(line)
     if "symbols" in hints:
         yield from looking(line, Look.SURE)
 
@@ -55,11 +57,11 @@ def remove(text: str, found: dict[int, list[Secret]]) -> str:
     known = set()
     for row, secrets in found.items():
         line, pieces, done = parts[2 * row], [], 0
-        for start, end, _ in sorted(secrets):
+        for start, end, kind in sorted(secrets):
             if start >= done:
                 pieces += [line[done:start], REDACTED]
             done = max(done, end)
-            if look(line[start:end]):
+            if look(line[start:end]) >= (Look.WEAK if kind == "password" else Look.STRONG):
                 known.add(line[start:end])
         parts[2 * row] = "".join(pieces) + line[done:]
     text = "".join(parts)

@@ -75,16 +75,24 @@ _LEADS_TO_VALUE = re.compile(
     r"(?:is|was|are|now|still|remains|to|'s|[=＝→是为為成]|->|ist|est?|теперь|на)了?(?: now| just| still| simply)?[\s*]*",
     re.IGNORECASE,
 )
-_COUNTS_PASSES = re.compile(r"(?:first|second|third|last|next|tests?|\d) $", re.IGNORECASE)
+_COUNTS_PASSES = re.compile(r"(?:first|second|third|last|next|tests?|season|boarding|bus|day|\d) $", re.IGNORECASE)
 _CODE = re.compile(r"\b(?!\d{4}-\d\d-)(?=[\w-]{0,12}\d)[\w-]{6,24}", re.ASCII)
 _INTRODUCES = re.compile(
     r"(?:\b(?:with|using|is|was|are|now|to|and|try|use)|'s|[:：=/→—–,，(（是用为]|\s-)[\s`*\"'“]{0,4}$",
     re.IGNORECASE,
 )
 _NAME_LABEL = re.compile(
-    r"(?:account|user ?(?:name)?|ssid|network|[账帐帳賬][号號户戶]|用[户戶]名?)\W{0,6}$", re.IGNORECASE
+    r"(?:account|user|name|ssid|network|host|model|branch|id|tag|ref|handle|[账帐帳賬][号號户戶]|用[户戶]名?)\W{0,6}$", re.IGNORECASE
 )
 _LINKS = ("", "is", "is now", "to", "是", "为", "改成", "改为")
+_WORDED = re.compile(
+    r"(?=.*[A-Z][a-z]{2})(?!.*(?:19|20)\d\d)(?:[A-Za-z]{3,}[-_.]){1,3}"
+    r"(?:[A-Za-z]{3,}[-_.]?[1-9]\d{1,3}(?:[-_][A-Za-z]{3,})?|\d{2,4}[-_][A-Za-z]{3,})!?"
+)
+_NUMERIC_CUE = re.compile(r"(?i)code|pin|combination")
+_UNLOCKS = re.compile(r"\bunlock\w* (?:\w+ ){0,3}(?:with|is) (\d{4,8})\b")
+_NUMBER = re.compile(r"(?<![\w#.:/-])\d{6,8}(?=[.,;)]?(?:\s|$)|[，。])")
+_BREAK = re.compile(rf"[\s`\"，。；：、{CJK}]")
 _REACH = 160
 
 
@@ -93,7 +101,7 @@ def _value(line: str, at: int) -> tuple[int, int, bool]:
     if quoted := _QUOTED.match(line, at):
         return *quoted.span(quoted.lastindex or 0), True
     at += line.startswith(('"', "`"), at)
-    bare = _BARE.match(line, at, at + 4096)
+    bare = _BARE.match(line, at, at + 8192)
     word = bare[0] if bare else ""
     if word.startswith("**"):
         at, word = at + 2, word[2:]
@@ -130,16 +138,26 @@ def _stated_password(line: str, at: int, adjacent: bool) -> Iterator[Secret]:
             yield Secret(*digits.span(), "password")
     elif look(value) or (not is_ordinary(value) and _JOINED_WORDS.fullmatch(value)):
         yield Secret(start, end, "password")
-    elif adjacent and len(value) >= 4 and not is_reference(value) and (quoted or not _PROSE.search(value)):
+    elif adjacent and len(value) >= 4 and not is_reference(value) and (quoted or not _PROSE.search(value[:80])):
         clause = _CLAUSE.match(line, start)
         last_word = clause and clause[0] in (value, f"{value} for now", f"{value} now")
-        if quoted or (last_word and not value.endswith(("ed", "ing", "ble", "ive", "ly"))):
+        if quoted or (last_word and not value.endswith(("ed", "ing", "able", "ible", "ive", "ly"))):
             yield Secret(start, end, "password")
+
+
+def _cues(cue: re.Pattern[str], line: str) -> Iterator[re.Match[str]]:
+    """Within one unbroken run only the first few, as each of them reads the run to its end."""
+    seen, previous = 0, 0
+    for match in cue.finditer(line):
+        apart = _BREAK.search(line, previous, match.start())
+        seen, previous = 1 if apart else seen + 1, match.start()
+        if seen <= 8:
+            yield match
 
 
 def passwords(line: str) -> Iterator[Secret]:
     certain = False
-    for cue in PASSWORD_CUE.finditer(line):
+    for cue in _cues(PASSWORD_CUE, line):
         # "pass", "pin" and "pwd" have other meanings, so only a value right beside them counts.
         doubtful = cue[0].lower() in ("pass", "pin", "pwd") and cue[0] != "PIN"
         yield from _next_to(line, cue, doubtful)
@@ -156,7 +174,7 @@ def _next_to(line: str, cue: re.Match[str], doubtful: bool) -> Iterator[Secret]:
     if assigns := _ASSIGNS.match(line, cue.end()):
         if not doubtful or line[assigns.end() - 1] == "=":
             yield from assigned_password(line, assigns.end())
-        elif not _COUNTS_PASSES.search(line[max(0, cue.start() - 9) : cue.start()]):
+        elif not _COUNTS_PASSES.search(line[max(0, cue.start() - 10) : cue.start()]):
             alone = not any(map(str.isalnum, line[max(0, cue.start() - 20) : cue.start()]))
             if alone and " " not in line[assigns.end() : assigns.end() + _REACH].strip():
                 yield from assigned_password(line, assigns.end())
@@ -169,7 +187,10 @@ def _next_to(line: str, cue: re.Match[str], doubtful: bool) -> Iterator[Secret]:
         start, end, quoted = _value(line, beside.end())
         if quoted and not doubtful and beside[0] and " " not in line[start:end]:
             yield from _stated_password(line, beside.end(), adjacent=True)
-        elif look(line[start:end]) > (cue[0].lower() == "pin") or _DIGITS.match(line, start):
+        elif has_cjk(cue[0]) and end - start >= 6 and not is_ordinary(line[start:end]) and not line[end : end + 1].isalpha():
+            # Among Chinese words, a Latin one stands out as a quoted one would.
+            yield from assigned_password(line, beside.end())
+        elif look(line[start:end]) > (cue[0].lower() == "pin") or _DIGITS.match(line, start) or "(" in beside[0]:
             yield from _stated_password(line, beside.end(), adjacent=False)
 
 
@@ -183,6 +204,8 @@ def _in_sentence(line: str, cue: re.Match[str], reach: int) -> Iterator[Secret]:
         if adjacent and "phrase" in cue[0].lower():
             yield from assigned_password(line, states.end())
         yield from _stated_password(line, states.end(), adjacent)
+    if _NUMERIC_CUE.search(cue[0]) and (number := _NUMBER.search(line, cue.end(), stop.end() if stop else reach)):
+        yield Secret(*number.span(), "password")
     if (before := _AFTERWARDS.search(line[near : cue.start()])) and look(before[1]):
         yield Secret(near + before.start(1), near + before.end(1), "password")
 
@@ -198,7 +221,7 @@ def is_key(word: str) -> bool:
 
 
 def keys(line: str) -> Iterator[Secret]:
-    for cue in KEY_CUE.finditer(line):
+    for cue in _cues(KEY_CUE, line):
         label = line[max(0, cue.start() - 12) : cue.end()]
         if _PUBLIC_KEY.search(label):
             continue
@@ -227,6 +250,8 @@ def logins(line: str) -> Iterator[Secret]:
     """ "Logged in with X", "wifi: X"."""
     if cue := LOGIN_CUE.search(line):
         yield from introduced(line, cue.end())
+        if code := _UNLOCKS.search(line):
+            yield Secret(*code.span(1), "password")
 
 
 def introduced(line: str, start: int = 0) -> Iterator[Secret]:
@@ -237,3 +262,8 @@ def introduced(line: str, start: int = 0) -> Iterator[Secret]:
             before
         ):
             yield secret
+
+
+def worded(line: str) -> Iterator[Secret]:
+    """`Blue-Heron-12` needs no label: few things but passwords are spelled so."""
+    return (secret for secret in introduced(line) if _WORDED.fullmatch(line, secret.start, secret.end))

@@ -26,6 +26,8 @@ _RULES = [
         ("sudo", "password", rf"\becho {_VALUE}\s?\|\s?sudo -S"),
         ("|", "password", rf"\becho {_VALUE}\s?\|[^|]{{0,100}}(?:--password-stdin|chpasswd)"),
         ("pass", "password", rf"(?:\brequirepass |-pass(?:in|out)? pass:){_VALUE}"),
+        ("p:", "password", rf"\bu: ?\S{{1,80}},? p: ?{_VALUE}"),
+        (" login ", "password", rf"\bmachine \S{{1,200}} login \S{{1,80}} password {_VALUE}"),
         ("'", "password", r"(?i:identified by) '([^']{1,200})'"),
         ("</", "password", r"(?i:<(?:password|secret|token|apikey)>)([^<]{1,2000})</"),
     )
@@ -34,9 +36,10 @@ _ACCOUNT = rf"(?:{EMAIL}|\b(?:\w{{0,12}}admin\w{{0,8}}|root|guest|user)|\b1\d{{1
 _KNOWN_ACCOUNT = re.compile(rf"{_ACCOUNT}[`*\"']{{0,2}}\s?$", re.IGNORECASE | re.ASCII)
 _SLASH = re.compile(r"(?<=\S)(?:\s{1,3}/\s{1,3}|\s?／\s?)[`*\"']{0,2}")
 _TIGHT = re.compile(
-    rf"(?<![\w/.@-]){_ACCOUNT}[`*\"']{{0,2}}(?:[/:]|\s?[,|：]\s?|: )[`*\"']{{0,2}}", re.I | re.ASCII
+    rf"(?<![\w/.@-])(?!git@){_ACCOUNT}[`*\"']{{0,2}}(?:[/:]|\s?[,|：]\s?|: )[`*\"']{{0,2}}", re.I | re.ASCII
 )
-_ANY_TIGHT = re.compile(rf"(?<![!-~])[`\"(]?[A-Za-z][\w.@-]{{1,60}}[/:](?={WORD})", re.ASCII)
+_ANY_TIGHT = re.compile(rf"(?<![!-~])[`\"(]?[A-Za-z][\w.@-]{{1,60}}[/:](?!/)(?={WORD})", re.ASCII)
+_WORD_AND_NUMBER = re.compile(r"[a-z]{4}\d\d")
 _ENDS_CLAUSE = re.compile(r"[`*\"']{0,2}(?:\s{0,3}$|[.,;)，。；）]|\s?[(（]|\s[-—–|]\s)")
 
 
@@ -64,17 +67,15 @@ def pairs(line: str, about_logins: bool) -> Iterator[Secret]:
         if look(word) == Look.WEAK:
             # `worker-01 / worker-02` are two of a kind.
             alike = left.rpartition(" ")[2].strip("`*")[:4] == word[:4] and not known
-            found = not alike and (
-                known or about_logins or (last and bool(re.search(r"[a-z]{4}.*\d\d", word)))
-            )
+            found = not alike and (known or about_logins or (last and bool(_WORD_AND_NUMBER.search(word))))
         else:
             plain = word.isalnum() and len(word) >= 5 and last
-            found = bool(look(word)) or (plain and known and (about_logins or word.isdigit()))
+            found = (bool(look(word)) and (last or not word.isalnum() or known or about_logins)) or (plain and known and (about_logins or word.isdigit()))
         if found:
             yield Secret(at, at + len(word), "login")
     for rule in (_TIGHT, _ANY_TIGHT) if about_logins else (_TIGHT,):
         for account in rule.finditer(line):
             at, word = account.end(), _word_at(line, account.end())
-            tight = rule is _TIGHT and account[0].endswith(("/", ":"))
+            tight = account[0].endswith(("/", ":") if rule is _TIGHT else ":") and not word[:1].isdigit()
             if look(word) >= (Look.WEAK if tight else Look.STRONG):
                 yield Secret(at, at + len(word), "login")

@@ -16,6 +16,7 @@ from curator_tui.errors import CuratorError
 from curator_tui.sources.transcripts.conversation import Cursor, Json, Record, Transcript, decode
 
 LONGEST_RECORD = 64 * 2**20
+MAX_EXPANSION = 1000
 _RECORDS_SEARCHED = 200
 _folders: dict[str, tuple[str, str]] = {}
 
@@ -96,7 +97,11 @@ def records(transcript: Transcript, cursor: Cursor) -> Iterator[Record]:
                 cursor.restart(f"{head}+{int(rewrites or 0) + 1}")
         with _open(transcript.file) as stream:
             position, number = stream.seek(cursor.position) if stream.seekable() else 0, cursor.line
+            packed = not stream.seekable()
+            most = LONGEST_RECORD + MAX_EXPANSION * os.path.getsize(transcript.file)
             for line in _lines(stream):
+                if packed and position > most:
+                    raise CuratorError(f"{transcript.file} expands more than {MAX_EXPANSION:,} times.")
                 if position >= cursor.position:
                     if _is_whole(line):
                         yield Record(position, number, line)
