@@ -113,7 +113,7 @@ class ProviderWork:
         }
 
     def _jobs(self, notes: Sequence[str]) -> list[Job]:
-        """Cards that no note accounts for come first: summaries, patterns, skills and those of transcripts."""
+        """Cards that no note accounts for come first: summaries, patterns, skills, transcripts' facts."""
         by_note: dict[str, list[Card]] = defaultdict(list)
         for card in self._core.queue()[0]:
             from_note = card.kind in ("fact", "contradiction") and card.source in ("note", "provider")

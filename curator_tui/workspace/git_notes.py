@@ -9,7 +9,7 @@ from curator_tui.errors import CuratorError
 from curator_tui.records import Memory
 from curator_tui.sources.stores import notes_layout as layout
 from curator_tui.sources.stores.records import field
-from curator_tui.sources.stores.repository import ask, locate, require
+from curator_tui.sources.stores.repository import ask, locate
 from curator_tui.text import fingerprint
 from curator_tui.workspace.git import current_branch
 
@@ -21,7 +21,8 @@ _LETTERS = {importance: letter for letter, importance in layout.IMPORTANCE.items
 
 def mirror(root: Path, memories: Sequence[Memory]) -> None:
     """Make our entries in every branch's note these memories. Other tools' entries stay."""
-    require(root)
+    if not locate(root):
+        raise CuratorError(f"git.notes is on, but {root} is not in a git repository")
     active = [memory for memory in memories if memory.status == "active"]
     notes = {note: layout.read_entries(root, note) for note in layout.find_notes(root)}
     inherited = next((entries for note, entries in notes.items() if note.branch in layout.TRUNKS), {})

@@ -152,6 +152,16 @@ def test_each_store_is_accepted_by_one_action_and_only_once(ws, repo, tmp_path):
     }
 
 
+def test_no_entry_is_lost_among_many_that_look_alike(ws, repo):
+    trees = ["ash", "birch", "cedar", "elm", "fir", "hazel", "larch", "maple", "oak", "pine"]
+    things = ["bench", "crate", "door", "fence", "ladder", "shelf", "stool", "table"]
+    said = {f"Workshop stock includes the {tree} {thing}" for tree in trees for thing in things}
+    repo.note("mem-main", {text: {"d": text} for text in sorted(said)})
+    api = ws.api
+    api.accept([api.import_from("git-notes", str(repo.root)).card])
+    assert texts([*api.memories(), *api.inbox(backlog=True)]) >= said
+
+
 @pytest.fixture
 def serve():
     """The service of a repository, with these git settings."""

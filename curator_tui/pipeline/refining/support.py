@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from curator_tui.inference.contract import Models
 from curator_tui.pipeline.relating.quantities import Quantity, kind, quantities, same
-from curator_tui.search.query import STOP_WORDS
+from curator_tui.search.lexicon import STOP_WORDS
 from curator_tui.search.tokens import stems
 from curator_tui.text import CJK, fold, has_cjk
 
