@@ -18,15 +18,16 @@ from curator_tui.pipeline.facts.notes import ranked
 from curator_tui.pipeline.facts.ranker import Head
 from curator_tui.pipeline.facts.screening import is_plausible
 from curator_tui.records import Card, Passage
+from training.expectations import EXPECTED
 from training.labelled import CachedModels, Workspace, inbox, measure, training_workspaces
 
-STRENGTH = 0.1
+STRENGTH = 0.15
 # What a `maybe` line counts for, between noise (0) and `keep` (1).
 MAYBE = 0.7
 # Scales decide how hard each kind of input is regularised.
-WORD_SCALE = 0.5
-LINE_SCALE = 10.0
-TITLE_SCALE = 4.0
+LINE_SCALE = 6.0
+TITLE_SCALE = 6.0
+EXPECTED_SCALE = 3.0
 # A feature seen in fewer workspaces says more about those than about notes.
 FEWEST_WORKSPACES = 3
 
@@ -41,13 +42,19 @@ class Examples(Struct):
 
 
 def examples(workspace: Workspace, models: CachedModels) -> Examples:
-    passages = [passage for note in workspace.notes for passage in note if is_plausible(passage)]
+    notes = [list(filter(is_plausible, note)) for note in workspace.notes]
+    passages = [passage for note in notes for passage in note]
+    found = [
+        features.of_passage(passage) | more
+        for note in notes
+        for passage, more in zip(note, features.of_note(note), strict=True)
+    ]
     labels = [workspace.labels.get((passage.path, passage.start)) for passage in passages]
     repeats = Counter(passage.text for passage in passages)
     return Examples(
         workspace,
         passages,
-        [features.of_passage(passage) for passage in passages],
+        found,
         ranker.vectors(passages, models) if models.encoder else np.empty((len(passages), 0)),
         np.array([0 if label is None else 1 if label.keep else MAYBE for label in labels]),
         np.array([1 / repeats[passage.text] for passage in passages]),
@@ -66,41 +73,30 @@ def regress(inputs: sparse.csr_matrix, sets: Sequence[Examples], strength: float
     )
 
 
-def fit_alone(sets: Sequence[Examples]) -> Head:
+def fit(sets: Sequence[Examples]) -> Head:
     seen = Counter(name for one in sets for name in set().union(*one.features))
-    columns = {name: at for at, name in enumerate(sorted(n for n in seen if seen[n] >= FEWEST_WORKSPACES))}
-    scale = np.array([WORD_SCALE if name.startswith(features.WORD) else 1 for name in columns])
+    names = sorted(EXPECTED.keys() | {name for name in seen if seen[name] >= FEWEST_WORKSPACES})
+    columns = {name: at for at, name in enumerate(names)}
     lines = [
         sorted(columns[name] for name in found if name in columns) for one in sets for found in one.features
     ]
     cells = np.concatenate(lines)
-    named = sparse.csr_matrix((scale[cells], cells, np.cumsum([0, *map(len, lines)])))
+    named = sparse.csr_matrix(
+        (np.ones(len(cells)), cells, np.cumsum([0, *map(len, lines)])), shape=(len(lines), len(names))
+    )
+    expected = np.array([EXPECTED.get(name, 0) for name in names])
     vectors = np.vstack([one.vectors for one in sets])
     centre = vectors.mean(axis=0)
     # Encoders spread their vectors very differently; this puts them on one footing.
     spread = np.linalg.norm(vectors - centre, axis=1).mean() or 1
     stretch = np.repeat([LINE_SCALE, TITLE_SCALE], vectors.shape[1] // 2) / spread
-    model = regress(sparse.hstack([named, (vectors - centre) * stretch], format="csr"), sets, STRENGTH)
-    weights, vector = model.coef_[0][: len(columns)] * scale, model.coef_[0][len(columns) :] * stretch
+    inputs = [EXPECTED_SCALE * (named @ expected)[:, None], named, (vectors - centre) * stretch]
+    model = regress(sparse.hstack(inputs, format="csr"), sets, STRENGTH)
+    (trust,), weights, vector = np.split(model.coef_[0], [1, 1 + len(names)])
+    weights += EXPECTED_SCALE * trust * expected
+    vector *= stretch
     bias = float(model.intercept_[0] - centre @ vector)
-    return Head(dict(zip(columns, weights.tolist(), strict=True)), bias, vector, np.empty(0))
-
-
-def fit(sets: Sequence[Examples]) -> Head:
-    """The second regression learns from logits of unseen workspaces, which also calibrates the result."""
-    rows = {}
-    for train, test in GroupKFold(4).split(sets, groups=range(len(sets))):
-        head = fit_alone([sets[at] for at in train])
-        for at in test:
-            alone = (
-                np.array([head.weigh(found) for found in sets[at].features]) + sets[at].vectors @ head.vector
-            )
-            rows[at] = ranker.surroundings(sets[at].passages, alone)
-    model = regress(sparse.csr_matrix(np.vstack([rows[at] for at in sorted(rows)])), sets, 1.0)
-    context = model.coef_[0].copy()
-    context[-1] += model.intercept_[0]
-    head = fit_alone(sets)
-    return Head(head.features, head.bias, head.vector, context)
+    return Head(dict(zip(names, weights.tolist(), strict=True)), bias, vector)
 
 
 class Trainer:
@@ -128,7 +124,6 @@ class Trainer:
             arrays[f"{name}.names"] = np.frombuffer("\n".join(head.features).encode(), np.uint8)
             arrays[f"{name}.features"] = np.array([head.bias, *head.features.values()], np.float16)
             arrays[f"{name}.vector"] = head.vector.astype(np.float32)
-            arrays[f"{name}.context"] = head.context.astype(np.float32)
         np.savez_compressed(ranker.WEIGHTS, **arrays)
 
     def report(self, kind: str = "typical") -> None:

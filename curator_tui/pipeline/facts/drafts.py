@@ -15,6 +15,7 @@ from curator_tui.pipeline.facts.wording import LABEL, plain, topic, width
 from curator_tui.records import Evidence, Passage
 from curator_tui.text import sentences
 
+FRAGMENT = 20
 TERSE = 70
 LISTED = 110
 LONG = 220
@@ -34,7 +35,24 @@ _ROLES = [
     )
 ]
 # Without a title that holds one of these, a line would claim more than the note does.
-_FRAMES = frozenset({"rejected", "forbid", "always", "advice", "plan", "hedge"})
+_FRAMES = frozenset({"rejected", "forbid", "always", "advice", "plan", "pending", "hedge"})
+# A line with one of these is a fact of its own, to be accepted or rejected alone.
+_OWN_FACT = frozenset(
+    place + cue
+    for cue in (
+        "always",
+        "must",
+        "forbid",
+        "standing",
+        "rule",
+        "prefer",
+        "wants",
+        "decision",
+        "lesson",
+        "change",
+    )
+    for place in ("", "above:")
+)
 _LEANS_BACK = re.compile(
     r"(?i)(?:it|its|this|that|these|those|they|she|he|her|his|so|both|otherwise|instead|but|then|same)\b"
     r"|[这這那它他她]|所以|否则|不然|但|это|поэтому"
@@ -48,6 +66,7 @@ class Line(Struct, frozen=True):
     text: str
     logit: float
     """By the words head."""
+    features: set[str]
 
     @property
     def leads(self) -> bool:
@@ -67,7 +86,7 @@ def draft(lines: Sequence[Line], head: Head) -> list[Draft]:
     for run in _runs([line for line in lines if line.index not in taken]):
         if len(run) > 1:
             found.append(_list(run))
-        elif not run[0].leads:
+        elif not run[0].leads or len(whole_sentences(run[0].passage.text)) > 1:
             found.append(_single(run[0], head))
     return sorted(found, key=lambda made: made.lines[0].index)
 
@@ -147,22 +166,24 @@ def _continues(run: Sequence[Line], line: Line) -> bool:
         or width(line.text) > LISTED
         or sum(width(other.text) for other in (*run, line)) > WIDEST_LIST
         or here.checked != before.checked
+        or _is_own_fact(line)
     ):
         return False
     if len(run) == 1 and _introduces(last, line):
         return last.leads or (width(line.text) <= TERSE and line.logit > JOINS)
     if (here.lead_in, here.parents, here.kind) != (before.lead_in, before.parents, before.kind):
         return False
-    if width(last.text) > LISTED or here.kind == "heading":
+    if width(last.text) > LISTED or here.kind == "heading" or _is_own_fact(last):
         return False
     if any(topic(title) for title in (here.lead_in, *here.parents)):
         return max(width(last.text), width(line.text)) <= TERSE or min(last.logit, line.logit) > JOINS
-    return (
-        bool(here.headings and topic(here.headings[-1]))
-        and all(width(other.text) <= TERSE and other.logit > JOINS for other in (last, line))
-        # A changed value must meet the old one alone.
-        and "change" not in cues_in(prose(f"{last.text} {line.text}"))
+    return bool(here.headings and topic(here.headings[-1])) and all(
+        width(other.text) <= TERSE and other.logit > JOINS for other in (last, line)
     )
+
+
+def _is_own_fact(line: Line) -> bool:
+    return width(line.text) > FRAGMENT and "numbered" not in line.features and bool(line.features & _OWN_FACT)
 
 
 def _introduces(first: Line, second: Line) -> bool:
@@ -174,17 +195,19 @@ def _list(run: Sequence[Line]) -> Draft:
     parts = [line.text for line in run]
     if _introduces(run[0], run[1]):
         title = parts[0].rstrip(":：.。 ")
-        text = wording.prefixed([] if wording.is_generic(title) else [title], wording.joined(parts[1:]))
+        text = wording.prefixed([title] if topic(title) else [], wording.joined(parts[1:]))
     else:
         text = wording.joined(parts)
     return Draft(tuple(run), _with_subject(run[0].passage, text, needed=True), _spans(run))
 
 
 def _single(line: Line, head: Head) -> Draft:
-    text, evidence = line.text, line.passage.evidence()
-    if width(text) > LONG and (cut := _cut(line.passage.text, head)):
-        text, evidence = plain(cut), structs.replace(evidence, quote=cut)
-    text = wording.without_generic_label(text)
+    said, evidence = line.passage.text, line.passage.evidence()
+    if line.leads:
+        said = said[: said.rindex(whole_sentences(said)[-1])].rstrip()
+    if width(said) > LONG and (cut := _cut(said, head)):
+        said, evidence = cut, structs.replace(evidence, quote=cut)
+    text = wording.without_generic_label(plain(said))
     return Draft((line,), _with_subject(line.passage, text), (evidence,))
 
 

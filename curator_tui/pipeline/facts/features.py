@@ -2,6 +2,8 @@
 
 import re
 from bisect import bisect
+from collections import defaultdict
+from collections.abc import Sequence
 from functools import lru_cache
 
 from curator_tui.pipeline.facts.lexicon import cues_in, prose
@@ -53,6 +55,7 @@ _OPENINGS = {
     }.items()
 }
 _TERM = re.compile(rf"[{CJK}]+|[a-z]+(?:'[a-z]+)?|[а-яё]+")
+_DIGITS = re.compile(r"[\d\W]+")
 _WIDTHS = (15, 25, 40, 60, 90, 140, 220)
 # Features that start with this are single words: too many to keep on a card.
 WORD = "="
@@ -107,10 +110,13 @@ def _of_title(title: str, place: str) -> frozenset[str]:
 
 def of_passage(passage: Passage) -> set[str]:
     found = of_text(passage.text) | {f"kind:{passage.kind}"}
+    if passage.kind == "row":
+        # Its labels are only the table's header.
+        found = {name for name in found if not name.startswith("label")}
     for title in (*passage.headings[-1:], passage.lead_in, *passage.parents[-1:]):
         if title:
             found |= _of_title(title, "above")
-    for title in passage.headings[-3:-1]:
+    for title in (*passage.headings[-3:-1], *passage.parents[:-1]):
         found |= _of_title(title, "outer")
     flags = {
         "nested": passage.parents,
@@ -119,3 +125,22 @@ def of_passage(passage: Passage) -> set[str]:
         "numbered": passage.quote.lstrip()[:1].isdigit(),
     }
     return found | {name for name, present in flags.items() if present}
+
+
+def of_note(passages: Sequence[Passage]) -> list[set[str]]:
+    """For each passage, whether it or its heading is a form that the note fills in again and again.
+
+    Only distinct fillings count, so a day that was appended twice makes no difference.
+    """
+    forms = [
+        {
+            "recurring": (_DIGITS.sub("", passage.text), (passage.headings, passage.text)),
+            "above:recurring": (_DIGITS.sub("", "".join(passage.headings[-1:])), passage.headings[-1:]),
+        }
+        for passage in passages
+    ]
+    fillings: dict[tuple[str, str], set[object]] = defaultdict(set)
+    for each in forms:
+        for name, (form, filling) in each.items():
+            fillings[name, form].add(filling)
+    return [{name for name, (form, _) in each.items() if len(fillings[name, form]) > 2} for each in forms]

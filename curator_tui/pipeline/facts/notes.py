@@ -58,11 +58,11 @@ def ranked(passages: Sequence[Passage], models: Models, words: Head, head: Head)
     passages = [passage for passage in passages if is_plausible(passage)]
     if not passages:
         return []
-    found = [features.of_passage(passage) for passage in passages]
-    logits = ranker.logits(
-        head, passages, found, ranker.vectors(passages, models) if head.vector.size else None
-    )
-    lines = [Line(at, p, plain(p.text), words.weigh(found[at])) for at, p in enumerate(passages)]
+    own = [features.of_passage(passage) for passage in passages]
+    found = [one | other for one, other in zip(own, features.of_note(passages), strict=True)]
+    embedded = ranker.vectors(passages, models) if head.vector.size else None
+    logits = ranker.logits(head, passages, found, embedded)
+    lines = [Line(at, p, plain(p.text), words.weigh(own[at]), own[at]) for at, p in enumerate(passages)]
     cards = []
     for made in draft(lines, words):
         indexes = [line.index for line in made.lines]

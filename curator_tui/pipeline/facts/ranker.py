@@ -1,7 +1,8 @@
-"""The shipped ranker. A line is first judged alone, then again beside its neighbours."""
+"""The shipped ranker. A line is judged alone, then drawn a little towards its neighbours."""
 
 from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -16,15 +17,16 @@ Scores = NDArray[np.float64]
 WEIGHTS = Path(__file__).with_name("ranker.npz")
 # The head that needs no encoder.
 WORDS = "words"
+# The share of a line's logit that comes from the lines beside it in its section.
+NEIGHBOURS = 0.2
 
 
 class Head(Struct, frozen=True):
-    """Two logistic regressions: one over features and vectors, one over `surroundings`."""
+    """A logistic regression over named features and, given an encoder, `vectors`."""
 
     features: dict[str, float]
     bias: float
     vector: Scores
-    context: Scores
 
     def weigh(self, features: Iterable[str]) -> float:
         # Sorted, because a set's order differs between processes and sums of floats depend on it.
@@ -36,9 +38,7 @@ def shipped(name: str) -> Head:
     with np.load(WEIGHTS) as saved:
         names = saved[f"{name}.names"].tobytes().decode().split("\n")
         bias, *weights = saved[f"{name}.features"].tolist()
-        return Head(
-            dict(zip(names, weights, strict=True)), bias, saved[f"{name}.vector"], saved[f"{name}.context"]
-        )
+        return Head(dict(zip(names, weights, strict=True)), bias, saved[f"{name}.vector"])
 
 
 def sigmoid(logits: Scores) -> Scores:
@@ -53,22 +53,14 @@ def vectors(passages: Sequence[Passage], models: Models) -> Vectors:
     return np.hstack([embedded[: len(passages)], embedded[[rows[title] for title in titles]]])
 
 
-def surroundings(passages: Sequence[Passage], alone: Scores) -> Scores:
-    """For each line: its own logit, its neighbours' and its section's. Other sections play no part."""
-    rows = np.ones((len(passages), 7))
-    starts = [at for at, p in enumerate(passages) if not at or p.headings != passages[at - 1].headings]
-    for start, end in zip(starts, [*starts[1:], len(passages)], strict=True):
-        own = alone[start:end]
-        padded = np.concatenate([own[:1], own, own[-1:]])
-        rows[start:end, :3] = np.column_stack([own, padded[:-2], padded[2:]])
-        rows[start:end, 3:6] = own.mean(), own.max(), np.log(len(own))
-    return rows
-
-
 def logits(
     head: Head, passages: Sequence[Passage], features: Sequence[set[str]], embedded: Vectors | None
 ) -> Scores:
     alone = np.array([head.weigh(found) for found in features])
     if embedded is not None:
         alone += embedded @ head.vector
-    return surroundings(passages, alone) @ head.context
+    adjoins = np.array([one.headings == other.headings for one, other in pairwise(passages)], bool)
+    before, after = alone.copy(), alone.copy()
+    before[1:][adjoins] = alone[:-1][adjoins]
+    after[:-1][adjoins] = alone[1:][adjoins]
+    return (1 - NEIGHBOURS) * alone + NEIGHBOURS * (before + after) / 2

@@ -15,7 +15,7 @@ _BOLD = re.compile(r"\*\*(?=\S)(.+?)\*\*")
 _CLOCK = r"~?\d{1,2}:\d\d(?::\d\d)?(?: ?[AaPp][Mm]\b)?(?: (?:UTC|GMT|[A-Z]{1,3}[SDE]?T)\b(?:[+-]\d+)?)?"
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:[a-z]*(?:ary|ch|il|ust|ber)|e|y|t)?\.?"
 _DAY = (
-    rf"\d{{4}}[-/.]\d\d?[-/.]\d\d?|{_MONTH} \d\d?\b(?:[-–]\d\d?)?(?:, \d{{4}})?|\d\d? {_MONTH}\b(?: \d{{4}})?"
+    rf"(?<![A-Za-z\d.])\d{{4}}[-/.]\d\d?[-/.]\d\d?|{_MONTH} \d\d?\b(?:[-–]\d\d?)?(?:, \d{{4}})?|\d\d? {_MONTH}\b(?: \d{{4}})?"
     r"|(?:\d{4} ?年 ?)?\d\d? ?月 ?\d\d? ?日"
 )
 _WHEN = rf"(?:凌晨|早上|上午|中午|下午|傍晚|晚上|深夜)? ?{_CLOCK}(?: ?[-–~] ?{_CLOCK})?|{_DAY}"
@@ -24,7 +24,7 @@ _HEADING_NOISE = re.compile(
     rf"[\[(（][^\])）]*(?:{_WHEN})[^\[(（]*?[\])）]|(?:\bat )?(?:{_WHEN})"
     r"|^(?:\d{1,2}[.)、](?!\d)|[一二三四五六七八九十]+、)"
     r"|[-–—(（\[]\s*(?i:done|fixed|complete|completed|resolved|critical|important|continued|cont\.|final|new"
-    r"|updated|已完成|完成|已解决|重要|永久记住)[!！]*\s*[)）\]]?\s*$"
+    r"|updated|working|started|kicked off|已完成|完成|已解决|重要|永久记住)[!！]*\s*[)）\]]?\s*$"
 )
 _EDGE = " -–—:：|·,，/"
 LABEL = re.compile(r"^([^:：`.。,，;\"“]{1,40}?)(?::\s+|：\s*)(?=\S)")
@@ -44,7 +44,8 @@ _GENERIC = frozenset(
     remember reminder reminders resolution resolved result results root rule rules saturday self session
     sessions set solution standing status stuff summary sunday symptom takeaway takeaways taken task tasks
     technical term the things this thursday to today tuesday up update updates was we wednesday what why work
-    workaround working worth s заметки итоги итог дня решения решение уроки урок выводы вывод важно важное
+    workaround working worth s time date dinner lunch close wrap overnight earlier previous random
+    заметки итоги итог дня решения решение уроки урок выводы вывод важно важное
     правила правило проблема причина что сделано события утро вечер день""".split()
 )
 _GENERIC_CJK = re.compile(
@@ -54,6 +55,8 @@ _GENERIC_CJK = re.compile(
     "|[会會对對][话話]|摘要|[内內]容|[详詳]情|[状狀][态態]|[进進]展|要[点點]|[补補][记記充]|踩坑|永久|[长長]期"
     "|凌晨|早上|[上中下]午|晚[上间]|深夜|(?:周|週|星期)[一二三四五六日天]|定下来|[学學]到|[新的与與和及已]"
 )
+# Without these labels a cause would read as a plain fact, and a fix as an order.
+_EXPLAINS = re.compile(r"(?i)cause|why|fix|solution|workaround|原因|根因|修[复復]|解[决決]|причина")
 
 
 def plain(text: str) -> str:
@@ -106,7 +109,12 @@ def mentions(text: str, subject: str) -> bool:
 def without_generic_label(text: str) -> str:
     """`Lesson: count the rows` is `Count the rows`: the category says the rest."""
     label = LABEL.match(text)
-    if label and is_generic(label[1]) and width(rest := text[label.end() :]) >= 25:
+    if (
+        label
+        and is_generic(label[1])
+        and not _EXPLAINS.search(label[1])
+        and width(rest := text[label.end() :]) >= 25
+    ):
         return capitalised(rest)
     return text
 
