@@ -2,39 +2,60 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 
-from curator_tui.text import one_line, shorten, words
+from curator_tui.text import REDACTED, shorten, words
 from curator_tui.workspace.outline import as_text
 
 TITLE = "## After Action Review"
-MOST_NOTES, MOST_LINES, LONGEST_LINE, MOST_TOOLS, KEYWORDS = 30, 8, 180, 20, 6
+HAPPENED, TOOLS, OUTCOMES, LESSONS = "What happened", "Tools used", "Outcomes", "Lessons"
+MOST_NOTES, MOST_LINES, LONGEST_LINE, KEYWORDS = 30, 8, 180, 6
+_FILLER = {*words("should because before already instead without through another"), *words(REDACTED)}
 
 
-def note(session: str, time: str, lines: Sequence[str], tools: Sequence[str], outcomes: Sequence[str]) -> str:
-    telling = Counter(word for word in words(" ".join(lines[:MOST_LINES])) if len(word.encode()) > 5)
-    parts = [TITLE, "", f"session: {shorten(one_line(session), 120) or 'unknown'}", f"time: {time}"]
-    parts.append(f"keywords: {', '.join(shorten(word, 40) for word, _ in telling.most_common(KEYWORDS))}")
-    used = [
-        f"{tool} ×{count}" if count > 1 else tool for tool, count in Counter(tools).most_common(MOST_TOOLS)
-    ]
-    for title, items in (
-        ("What happened", lines[:MOST_LINES]),
-        ("Tools used", used),
-        ("Outcomes", outcomes[:MOST_LINES]),
-    ):
-        if items:
-            parts += ["", f"### {title}", *(f"- {as_text(shorten(item, LONGEST_LINE))}" for item in items)]
-    return "\n".join(parts) + "\n"
+def item(text: str) -> str:
+    return f"- {as_text(shorten(text, LONGEST_LINE))}"
 
 
-def with_note(text: str, new: str) -> str:
-    """Replaces the session's earlier note and drops our oldest. Other tools' notes, with no time, stay."""
-    blocks = [
-        block.strip() for block in re.split(r"(?m)^(?=## )", text.replace("\r\n", "\n")) if block.strip()
-    ]
-    ours = [block for block in blocks if block.startswith(TITLE) and "\ntime: " in block]
-    session = new.split("\n")[2]
-    others = [block for block in ours if f"\n{session}\n" not in block]
+def note(session: str, time: str, sections: Mapping[str, Sequence[str]]) -> str:
+    body = "".join(
+        f"\n### {title}\n" + "".join(f"{item(text)}\n" for text in texts[:MOST_LINES])
+        for title, texts in sections.items()
+        if texts
+    )
+    return f"{TITLE}\n\nsession: {session}\ntime: {time}\n{_keywords(body)}\n{body}"
+
+
+def _keywords(note: str) -> str:
+    happened = note.partition(f"### {HAPPENED}\n")[2].partition("\n###")[0]
+    telling = Counter(word for word in words(happened) if len(word.encode()) > 5 and word not in _FILLER)
+    return f"keywords: {', '.join(shorten(word, 40) for word, _ in telling.most_common(KEYWORDS))}".rstrip()
+
+
+def _blocks(text: str) -> list[str]:
+    return re.split(r"(?m)^(?=## )", text.replace("\r\n", "\n"))
+
+
+def _is_ours(block: str) -> bool:
+    """memory-pipeline's notes have the same title, but no time."""
+    return block.startswith(TITLE) and "\ntime: " in block
+
+
+def with_note(text: str, session: str, new: str) -> str:
+    """Replaces the session's earlier note, and drops our oldest. What others wrote stays."""
+    blocks = _blocks(text)
+    ours = list(filter(_is_ours, blocks))
+    others = [block for block in ours if f"\nsession: {session}\n" not in block]
     dropped = set(ours) - set(others[1 - MOST_NOTES :])
-    return "\n\n".join([*(block for block in blocks if block not in dropped), new])
+    kept = "".join(block for block in blocks if block not in dropped).rstrip()
+    return "\n".join(filter(None, (kept and f"{kept}\n", new)))
+
+
+def without_lines(text: str, doomed: Callable[[str], bool]) -> str:
+    """The keywords that came from those lines go with them."""
+
+    def cleaned(block: str) -> str:
+        kept = "\n".join(line for line in block.split("\n") if not doomed(line))
+        return re.sub(r"(?m)^keywords:.*", lambda _: _keywords(kept), kept) if _is_ours(block) else kept
+
+    return "".join(map(cleaned, _blocks(text)))

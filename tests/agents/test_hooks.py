@@ -164,7 +164,7 @@ def test_without_w_the_payloads_folder_decides(ws, call, home, tmp_path):
 
 @pytest.mark.parametrize("event", ["UserPromptSubmit", "Stop"])
 def test_a_service_that_never_answers_holds_nothing_up(event, ws, call, monkeypatch):
-    monkeypatch.setattr(turn, "PROMPT_SECONDS", 0.05)
+    monkeypatch.setattr(turn, "PATIENCE_SECONDS", 0.05)
     monkeypatch.setitem(claude_code.EVENTS, "Stop", (claude_code.stop, 0.5))
     with socket.socket(socket.AF_UNIX) as silent:
         silent.bind(socket_path(str(ws.root)))

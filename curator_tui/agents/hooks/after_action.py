@@ -13,7 +13,7 @@ from curator_tui.text import one_line, shorten
 
 # This runs after every turn, so it reads only the end of a long session.
 TAIL_BYTES = 2 << 20
-MAX_TOOLS, MAX_FAILURES = 10, 4
+MAX_FAILURES = 4
 
 
 def from_transcript(workspace: str, session: str, file: str, reply: str) -> None:
@@ -38,16 +38,17 @@ def _follow(lines: Iterable[bytes], take: Callable[[Json, Conversation], None]) 
 
 
 def _save(workspace: str, session: str, conversation: Conversation, reply: str = "", error: str = "") -> None:
-    # A heartbeat, a group's message, or a turn that the owner asked not to record.
-    if conversation.cursor.muted or conversation.cursor.shared:
+    if conversation.cursor.shared:
         return
     reading = conversation.reading()
     said = [passage for passage in reading.passages if passage.speaker == "agent"]
     last = "\n".join(passage.text for passage in said if passage.start == said[-1].start)
-    if not (summary := strip_machine_text(reply) or last):
+    # After "don't record that", the note goes back to the last reply that is still on the record, or to none.
+    summary = last if conversation.cursor.muted else strip_machine_text(reply) or last
+    if not (summary or conversation.cursor.muted):
         return
     calls = reading.calls
-    tools = [tool for tool, _ in Counter(call.tool for call in calls).most_common(MAX_TOOLS)]
+    tools = [tool for tool, _ in Counter(call.tool for call in calls).most_common()]
     failures = {call.command or call.tool: call.error for call in calls if call.error}
     worked = {call.command or call.tool: not call.error for call in calls}
     outcomes = [
@@ -59,5 +60,5 @@ def _save(workspace: str, session: str, conversation: Conversation, reply: str =
         outcomes.append(f"{sum(not call.error for call in calls)} of {len(calls)} tool calls worked")
     if error:
         outcomes.append(f"The turn ended in an error: {one_line(error)}")
-    note = {"session": session or "unnamed", "summary": summary, "tools": tools, "outcomes": outcomes}
+    note = {"session": session, "summary": summary, "tools": tools, "outcomes": outcomes}
     Connection(workspace).call("after_action", note)

@@ -16,7 +16,7 @@ def _output(event: str, **fields: object) -> Json:
 def session_start(workspace: str, payload: Json) -> Json | None:
     from curator_tui.agents.hooks import packet, turn
 
-    turn.warm_up(workspace)
+    turn.begin_session(workspace)
     options = Options(workspace)
     context = packet.build(workspace, options, min(options.packet_chars, CONTEXT_CHARS))
     answer = _output("SessionStart", additionalContext=context) if context else {}

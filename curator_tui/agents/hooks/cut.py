@@ -11,6 +11,7 @@ HEAD, TAIL = 0.6, 0.3
 KEEP_SECONDS = 7 * 24 * 3600
 KEEP_FILES = 200
 MAX_CHARS = 10_000_000
+FORGOTTEN = "[forgotten]"
 
 # Where tools put the text that the model reads, and where they nest it. Nothing else is touched.
 _TEXT_KEYS = ("stdout", "stderr", "output", "result", "text", "content")
@@ -32,8 +33,7 @@ def cut(workspace: str, result: object, limit: int) -> object | None:
         return None
     head, tail = int(limit * HEAD), total - int(limit * TAIL)
     whole = "\n".join(texts)
-    joined = "".join(texts)
-    first, last = joined.count("\n", 0, head) + 1, joined.count("\n", 0, tail) + 1
+    first, last = whole.count("\n", 0, head) + 1, whole.count("\n", 0, tail + len(texts) - 1) + 1
     marker = (
         f"\n[curator cut {tail - head:,} characters, lines {first}-{last}. "
         f"The whole output is in {_save(workspace, whole)}]\n"
@@ -61,13 +61,21 @@ def _slots(value: object) -> Iterator[tuple[Json, str]]:
 
 
 def _save(workspace: str, text: str) -> str:
+    from pathlib import Path
+
     from curator_tui.sources.redact import redact
+    from curator_tui.workspace import echoes
+    from curator_tui.workspace.declined import Declined
 
     paths.state_dir(workspace)
     folder = os.path.join(workspace, paths.TOOL_OUTPUT)
     os.makedirs(folder, mode=0o700, exist_ok=True)
     _prune(folder)
-    safe = redact(text)
+    declined = Declined(Path(workspace))
+    declined.refresh()
+    # Lines keep their numbers, which the cut names.
+    lines = redact(text).split("\n")
+    safe = "\n".join(FORGOTTEN if echoes.in_output(declined, line) else line for line in lines)
     path = os.path.join(folder, f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(3).hex()}.txt")
     with open(path, "x", encoding="utf-8", errors="replace", newline="") as file:
         file.write(safe)

@@ -6,14 +6,14 @@ from fnmatch import fnmatchcase
 from curator_tui import paths
 from curator_tui.agents.hooks import Json
 
-APPROVING = ("accept", "reject", "undo", "update", "forget")
+APPROVING = ("accept", "reject", "later", "undo", "update", "link", "forget")
 OWNERS_CALL = (
     "Only the owner approves, changes or forgets memories. Propose with `curator remember TEXT` or ask with "
     "the request_update and request_forget tools; the owner decides in `curator`."
 )
 _PROGRAM = r"curator(?:[-_]tui)?(?:(?:@|==|\[|\.cli|\.__main__).*)?"
-# Ours takes an id and a text, which tells it from a dictionary's `update`.
-_API_CALL = r"\.(?:accept|reject|undo|forget)\(|\.update\([^{(),]+,|\baccept\s*=\s*True"
+# Two arguments tell ours from a dictionary's `update` and a path's `unlink`.
+_API_CALL = r"\.(?:accept|reject|later|undo|forget|\w+_skill)\(|\.(?:update|link|unlink)\([^{(),]+,|\baccept\s*=\s*True"
 
 
 def refusal(deny: list[str], tool: str, arguments: Json) -> str:
@@ -67,14 +67,11 @@ def _approves(command: list[str]) -> bool:
         options = words
     if {"-h", "--help", "--dry-run"} & set(options):
         return False
-    # argparse takes any unambiguous beginning of an option.
-    at_once = any(len(word) > 2 and "--accept".startswith(word) for word in options)
-    return at_once or _subcommand(words) in APPROVING
+    return "--accept" in options or _subcommand(words) in APPROVING
 
 
 def _subcommand(words: list[str]) -> str:
     for before, word in zip(["", *words], words, strict=False):
-        is_folder = before == "-w" or (len(before) > 2 and "--workspace".startswith(before))
-        if not word.startswith("-") and not is_folder:
+        if not word.startswith("-") and before not in ("-w", "--workspace"):
             return word
     return ""

@@ -27,8 +27,9 @@ def _is_owners_turn(ctx: Json) -> bool:
 
 
 def session_start(workspace: str, payload: Json) -> Json:
-    from curator_tui.agents.hooks import packet
+    from curator_tui.agents.hooks import packet, turn
 
+    turn.begin_session(workspace)
     options = Options(workspace)
     return {
         "packet": packet.build(workspace, options, options.packet_chars),
