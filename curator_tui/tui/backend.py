@@ -6,8 +6,11 @@ from concurrent.futures import Future
 from pathlib import Path
 from typing import Any, TypeVar
 
+import msgspec
+
 from curator_tui import connect
 from curator_tui.api import Curator
+from curator_tui.client.wire import Connection
 from curator_tui.errors import CuratorError
 from curator_tui.records import CardKind
 from curator_tui.views import Decision, Status
@@ -111,20 +114,30 @@ class Backend:
 
         return self.in_order(job)
 
-    def watch(self, heard: Callable[[Status | Exception], object]) -> None:
-        """Report every new status, and every failure to get one, until closed."""
+    def watch(self, heard: Callable[[Status | Exception | None], object]) -> None:
+        """Report every new status, None for a lost service, and each failure to start one, until closed."""
+
+        def changed(status: Status) -> Status | None:
+            """None once the service has gone. This call starts no other, as the screen may have closed."""
+            asked = {"revision": status.revision, "timeout": WAIT_SECONDS}
+            try:
+                return msgspec.json.decode(connection.exchange("wait", asked, start=False), type=Status)
+            except CuratorError:
+                return None
 
         def follow(api: Curator) -> None:
             status = None
             while not self.closed.is_set():
+                pause = CALM_SECONDS
                 try:
-                    status = api.wait(status.revision, WAIT_SECONDS) if status else api.status()
+                    status = changed(status) if status else api.status()
                     heard(status)
                 except Exception as error:
-                    status = None
+                    status, pause = None, RETRY_SECONDS
                     heard(error)
-                self.closed.wait(CALM_SECONDS if status else RETRY_SECONDS)
+                self.closed.wait(pause)
 
+        connection = Connection(str(self.workspace))
         self.aside("watch", follow)
 
     def close(self) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from curator_tui.tui import parts
-from curator_tui.tui.charts import gauge_meter, meter
+from curator_tui.tui.charts import gauge_meter, progress
 from curator_tui.tui.keys import TABS
 from curator_tui.tui.lines import Line, Span, cells
 
@@ -17,7 +17,10 @@ ROOMY = 116
 
 def _workspace(shell: "Shell", room: int) -> str:
     path = parts.place(str(shell.backend.workspace))
-    return path if len(path) <= room else "…" + path[1 - room :]
+    if len(path) <= room:
+        return path
+    tail = path[1 - room :]
+    return "…" + tail[max(tail.find("/"), 0) :]
 
 
 def tabs(shell: "Shell", width: int) -> Line:
@@ -43,10 +46,7 @@ def _activity(shell: "Shell") -> list[Span]:
     if shell.outage:
         return [Span(shell.outage, "error")]
     if work := shell.status and shell.status.work:
-        if not work.total:
-            return [Span(f"{work.label}…", "secondary")]
-        share = work.done / work.total
-        return [*meter(share, 8, "secondary"), Span(f" {share:.0%} {work.label}", "secondary")]
+        return progress(work, 8)
     if shell.busy:
         return [Span(f"{shell.busy[-1]}…", "secondary")]
     return (
@@ -58,8 +58,8 @@ def _activity(shell: "Shell") -> list[Span]:
 
 def state(shell: "Shell", width: int) -> Line:
     right = [Span(f"  {_workspace(shell, 20)}", "muted")] if width < ROOMY else []
-    if shell.outage or not shell.status:
-        right.append(Span("  ○ reconnecting", "error") if shell.outage else Span("  ○ starting", "muted"))
+    if shell.lost or not shell.status:
+        right.append(Span("  ○ reconnecting", "error") if shell.lost else Span("  ○ starting", "muted"))
     elif shell.status.watching:
         right += [Span("  ● ", "success"), Span("watching", "muted", "status")]
     else:
@@ -83,11 +83,9 @@ def hint_spans(hints: Iterable[tuple[str, str, str]], room: int) -> list[Span]:
 def keys(shell: "Shell", width: int) -> Line:
     if shell.typing:
         return Line(hint_spans([("↑↓", "move", ""), ("enter", "done", ""), ("esc", "clear", "back")], width))
-    always = (
-        [("palette", "commands"), ("help", "help"), ("quit", "quit")]
-        if width >= ROOMY
-        else [("help", "help")]
-    )
+    always = [("palette", "commands"), ("help", "help"), ("quit", "quit")]
+    if width < ROOMY:
+        always = always[:2] if width >= 100 else always[1:2]
     right = hint_spans(((shell.keymap.first(id), label, id) for id, label in always), width)
     hints = ((shell.keymap.first(id), label, id) for id, label in shell.pane.hints())
     return Line(hint_spans(hints, width - cells(right)), right=right)

@@ -1,11 +1,12 @@
 """What a card looks like, as a row and in full."""
 
 from collections.abc import Iterator
+from datetime import date
 
 from curator_tui.records import Card, Evidence, Pattern
 from curator_tui.tui import parts
-from curator_tui.tui.charts import daily, sparkline
-from curator_tui.tui.lines import BLANK, Line, Span, highlighted, say
+from curator_tui.tui.charts import CHART_WIDTH, timeline
+from curator_tui.tui.lines import BLANK, Line, Span, compared, highlighted, inline, say
 from curator_tui.views import Choice, Preview
 
 KIND_MARKS = {
@@ -17,7 +18,7 @@ KIND_MARKS = {
     "skill": Span("✦ ", "accent"),
 }
 PATTERN_KINDS = {"event": "Recurring event", "error": "Systemic issue", "tool": "Skill candidate"}
-CHART_DAYS = 21
+LEAST_DAYS = 22
 
 
 def wording(card: Card, choice: Choice | None = None) -> str:
@@ -44,6 +45,8 @@ def title(card: Card) -> str:
         return PATTERN_KINDS[card.pattern.kind]
     if card.skill:
         return "Update to a skill" if card.skill.updates else "Proposed skill"
+    if card.kind == "summary":
+        return "Daily summary"
     kind = {"fact": card.category.title(), "cleanup": "Clean-up"}.get(card.kind, card.kind.title())
     return parts.dotted(kind, card.subject)
 
@@ -59,38 +62,41 @@ def row(card: Card, words: list[str], failed: bool) -> Line:
     return Line(highlighted(headline(card), words), [mark], right)
 
 
-def _side(label: str, role: str, text: Span, date: str, evidence: tuple[Evidence, ...]) -> Iterator[Line]:
-    yield Line([text], [Span(f"{label:<5}", role)])
-    if origin := parts.dotted(parts.day(date), *(f"{at.path}:{at.start}" for at in evidence[:1])):
-        yield Line([Span(origin, "muted")], [Span(" " * 5)], wrap=False)
+def _side(label: Span, text: list[Span], day: str, evidence: tuple[Evidence, ...]) -> Iterator[Line]:
+    yield Line(text, [label])
+    for at in evidence[:1]:
+        origin = parts.dotted(parts.day(day), parts.place(f"{at.path}:{at.start}"))
+        yield Line([Span(origin, "muted")], [Span(" " * 5)], wrap=False, action=f"visit {at.start}:{at.path}")
 
 
 def _occasions(pattern: Pattern) -> Iterator[Line]:
     if days := sorted(filter(None, pattern.days)):
         times = parts.count(sum(pattern.days.values()), "time")
         yield from parts.section("Seen", f"{times} on {parts.count(len(days), 'day')}")
-        yield Line(sparkline(daily(pattern.days, days[-1], CHART_DAYS), "accent", 2), wrap=False)
-        yield say(f"{CHART_DAYS} days to {parts.day(days[-1])}".rjust(2 * CHART_DAYS), "muted")
+        span = (date.fromisoformat(days[-1]) - date.fromisoformat(days[0])).days + 1
+        yield from timeline(pattern.days, days[-1], min(max(span, LEAST_DAYS), CHART_WIDTH), "accent")
     yield from parts.section("Recommendation")
-    yield say(pattern.recommendation)
+    yield Line(inline(pattern.recommendation))
 
 
 def _claim(card: Card, choice: Choice) -> Iterator[Line]:
     text = card.text if card.skill or card.cleanup else wording(card, choice)
     if card.old:
-        yield from _side("was", "error", Span(card.old.text), card.old.date, card.old.evidence)
-        yield from _side("now", "bold success", Span(text, "bold"), card.date, card.evidence)
+        was, now = compared(card.old.text, text, ("", "bold"))
+        yield from _side(Span("was  ", "error"), was, card.old.date, card.old.evidence)
+        yield from _side(Span("now  ", "bold success"), now, card.date, card.evidence)
         yield BLANK
     elif card.kind == "link" and card.links:
         for label, end in zip(("╭", "╰"), card.links, strict=False):
-            yield Line([Span(end.text, "bold")], [Span(f"{label} ", "secondary")])
+            yield Line(inline(end.text, "bold"), [Span(f"{label} ", "secondary")])
     else:
-        yield say(headline(card) if card.kind == "summary" else text, "bold")
-    if card.kind in ("fact", "contradiction"):
-        yield from parts.traits(card)
+        yield Line(inline(headline(card) if card.kind == "summary" else text, "bold"))
+    if card.kind == "fact":
+        yield parts.traits(card, parts.sureness(card), parts.day(card.date))
+    elif card.kind == "contradiction":
+        yield parts.traits(card)
     elif card.kind in ("pattern", "skill"):
-        state = "accepted" if card.status == "accepted" else ""
-        yield say(parts.dotted(f"{card.confidence:.0%} sure", state), "muted")
+        yield say(parts.dotted(parts.sureness(card), "accepted" * (card.status == "accepted")), "muted")
     if card.reason:
         yield say(card.reason, "italic muted")
 
@@ -105,9 +111,26 @@ def _links(card: Card, choice: Choice) -> Iterator[Line]:
             yield Line([text], [mark], wrap=False, action=f"toggle {link.id}")
 
 
-def detail(card: Card, choice: Choice, preview: Preview | None, failure: str) -> Iterator[Line]:
-    """One source comes before the change and the others after it, so that a glance shows both."""
-    preview = preview or Preview()
+def _change(card: Card, choice: Choice, preview: Preview, installed: str) -> Iterator[Line]:
+    text = wording(card, choice)
+    if card.skill:
+        yield from parts.section("Draft", parts.place(preview.edits[0].path) if preview.edits else "")
+        if installed:
+            yield say(f"Compared with {parts.place(card.skill.updates)}", "muted")
+        yield from (
+            parts.changes(installed.splitlines(), text.splitlines()) if installed else parts.document(text)
+        )
+    elif card.kind == "summary" and not preview.edits:
+        yield from (BLANK, *parts.document(text))
+    else:
+        yield from parts.diff(preview.edits)
+
+
+def detail(card: Card, choice: Choice, preview: Preview, failure: str, installed: str) -> Iterator[Line]:
+    """One source comes before the change and the others after it, so that a glance shows both.
+
+    `installed` is the text of the skill that the card revises.
+    """
     if problem := failure or preview.problem:
         yield from (parts.callout(problem, "error"), BLANK)
     yield from _claim(card, choice)
@@ -115,17 +138,13 @@ def detail(card: Card, choice: Choice, preview: Preview | None, failure: str) ->
         yield parts.callout(preview.notice, "warning")
     if preview.permanent:
         yield parts.callout("Accepting cannot be undone.", "warning")
+    later, title = card.evidence, "Evidence"
     if card.pattern:
-        yield from _occasions(card.pattern)
-    excerpts = preview.excerpts or tuple(map(parts.as_excerpt, card.evidence))
-    leading = 0 if card.kind in ("summary", "skill", "cleanup") else len(excerpts) if card.pattern else 1
-    yield from parts.sources(excerpts[:leading])
-    if card.skill and not (card.skill.updates and preview.edits):
-        yield from parts.section("Draft", parts.place(preview.edits[0].path) if preview.edits else "")
-        yield from parts.document(wording(card, choice))
-    elif card.kind == "summary" and not preview.edits:
-        yield from (BLANK, *parts.document(wording(card, choice)))
-    else:
-        yield from parts.diff(preview.edits)
+        yield from (*_occasions(card.pattern), *parts.quotes(title, later))
+        later = ()
+    elif card.kind in ("fact", "contradiction"):
+        yield from parts.sources(preview.excerpts[:1] or map(parts.as_excerpt, card.evidence[:1]))
+        later, title = later[1:], "Also in"
+    yield from _change(card, choice, preview, installed)
     yield from _links(card, choice)
-    yield from parts.sources(excerpts[leading:])
+    yield from parts.quotes(title, later)

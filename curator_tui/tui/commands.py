@@ -1,6 +1,6 @@
-"""The command palette, what it offers, and the help."""
+"""The actions in the group "Commands": each is the method named by its id."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -8,9 +8,9 @@ from curator_tui import paths
 from curator_tui.records import Run
 from curator_tui.settings import load_settings, save_setting
 from curator_tui.tui import cards, parts
-from curator_tui.tui.dialogs import Answer, Field, Form, Option, Picker, Reader
+from curator_tui.tui.dialogs import Answer, Option, Picker, Reader
 from curator_tui.tui.importing import choose_import
-from curator_tui.tui.keys import GROUPS
+from curator_tui.tui.keys import GROUPS, Action
 from curator_tui.tui.lines import BLANK, Line, Span, say
 from curator_tui.views import Finding
 
@@ -22,8 +22,8 @@ PROVIDERS = (
     Option("Gemini", "gemini", "sends redacted notes to Google"),
     Option("OpenAI", "openai", "sends redacted notes to OpenAI"),
     Option("Anthropic", "anthropic", "sends redacted notes to Anthropic"),
-    Option("Ollama", "ollama", "your own server"),
-    Option("llama.cpp", "llama.cpp", "your own server"),
+    Option("Ollama", "ollama", "runs on this machine"),
+    Option("llama.cpp", "llama.cpp", "runs on this machine"),
 )
 FINDING_MARKS = {
     "ok": Span("✓ ", "success"),
@@ -38,42 +38,33 @@ class Commands:
         self.shell = shell
         self.workspace = shell.backend.workspace
 
+    def _here(self, *groups: str) -> list[Action]:
+        return [action for name in groups for action in GROUPS[name] if self.shell.tab in action.tabs]
+
     async def palette(self) -> None:
-        options: list[Option[Callable[[], object]]] = [
-            Option("Curate now", self.curate),
-            Option("Import…", partial(choose_import, self.shell)),
-            Option("Choose a provider…", self.provider),
-            Option("Write the briefing", self.brief),
-            Option("Change the theme…", self.theme),
-            Option("Doctor: check the set-up", self.doctor),
-        ]
-        options += [
-            Option(action.help, partial(self.shell.do, action.id), self.shell.keymap.first(action.id))
-            for name, group in GROUPS.items()
-            for action in group
-            if self.shell.tab in action.tabs and name != "Move and select" and action.id != "palette"
-        ]
-        await self.shell.push_screen(Picker("Commands", options, lambda command: command()))
+        actions = self._here("Commands", "Review", "Skills", "Memory", "Tabs")
+        options = [Option(a.help, a.id, self.shell.keymap.first(a.id)) for a in actions if a.id != "palette"]
+        await self.shell.push_screen(Picker("Commands", options, self.shell.do))
+
+    async def import_from(self) -> None:
+        await choose_import(self.shell)
 
     async def help(self) -> None:
-        await self.shell.push_screen(Reader(f"Keys in {self.shell.tab.title()}", list(self._help())[1:]))
+        await self.shell.push_screen(Reader(f"Help: {self.shell.tab.title()}", self._help()))
 
     def _help(self) -> Iterator[Line]:
-        for name, group in GROUPS.items():
-            if actions := [action for action in group if self.shell.tab in action.tabs]:
+        yield say(self.shell.pane.ABOUT)
+        for name in ("Memory", "Skills", "Review", "Commands", "Move and select", "Tabs"):
+            if actions := self._here(name):
                 yield from parts.section(name)
-                for action in actions:
-                    keys = " ".join(self.shell.keymap.all(action.id)[:2])
-                    yield Line([Span(action.help)], [Span(f"{keys:<16}", "bold primary")])
+            for action in actions:
+                keys = " ".join(self.shell.keymap.all(action.id)[:2])
+                yield Line([Span(action.help)], [Span(f"{keys:<13} ", "bold primary")])
         yield from parts.section("Marks")
         marks = {"fact": parts.category_mark(None), **parts.CATEGORY_MARKS, **cards.KIND_MARKS}
-        yield Line(
-            [
-                span
-                for name, mark in marks.items()
-                for span in (Span(mark.text[0] + "\xa0", mark.role), Span(f"{name}  "))
-            ]
-        )
+        legend = [(mark, Span(f"{name:<14}")) for name, mark in marks.items()]
+        for first in range(0, len(legend), 4):
+            yield Line([span for pair in legend[first : first + 4] for span in pair], wrap=False)
         yield from (BLANK, say(f"Remap keys under [tui.keys] in {paths.SETTINGS}.", "muted"))
 
     def curate(self) -> None:
@@ -96,12 +87,12 @@ class Commands:
         reader = Reader("Doctor", [say("Mending…" if mend else "Checking…", "muted")])
 
         def done(findings: list[Finding]) -> None:
-            lines = []
+            lines, indent = [], max(len(finding.check) for finding in findings) + 2
             for finding in sorted(findings, key=lambda finding: finding.state == "ok"):
-                spans = [Span(f"{finding.check}  ", "bold"), Span(finding.detail)]
-                lines.append(Line(spans, [FINDING_MARKS[finding.state]]))
+                gutter = [FINDING_MARKS[finding.state], Span(finding.check.ljust(indent), "bold")]
+                lines.append(Line([Span(finding.detail)], gutter))
                 if finding.remedy:
-                    lines.append(Line([Span(finding.remedy, "muted")], [Span("  ")]))
+                    lines.append(Line([Span(finding.remedy, "muted")], [Span(" " * (indent + 2))]))
             ailing = not mend and any(finding.state in ("warning", "error") for finding in findings)
             reader.show(lines, *[Answer("m", "mend what can be mended", partial(self.doctor, True))] * ailing)
 
@@ -111,32 +102,19 @@ class Commands:
     async def provider(self) -> None:
         current = load_settings(self.workspace).provider
 
-        def save(name: str, values: dict[str, str]) -> None:
-            # Off first, so that one provider's text never goes to another's address.
-            for key, value in (("name", ""), *values.items(), ("name", name)):
-                save_setting(self.workspace, "provider", key, value)
+        def chosen(name: str) -> None:
+            if name != current.name:
+                # Off first, so that one provider's text never goes to another's address.
+                stale = [key for key in ("name", "model", "base_url") if getattr(current, key)]
+                for key, value in (*((key, "") for key in stale), ("name", name)):
+                    save_setting(self.workspace, "provider", key, value)
             self.shell.succeed("Provider", name or "none")
 
-        async def chosen(name: str) -> None:
-            if not name:
-                return save("", {})
-            same = name == current.name
-            fields = [
-                Field("model", "Model", current.model * same, "the provider's default"),
-                Field("base_url", "Address", current.base_url * same, "the provider's default"),
-            ]
-            intro = (
-                f"Redacted passages of your notes will be sent to {name}. A key is read from the environment "
-                f"or from ~/.config/{name}/api_key, and is never stored."
-            )
-            return await self.shell.push_screen(
-                Form("Provider", fields, dict, partial(save, name), [say(intro)])
-            )
-
         options = [
-            each._replace(label=each.label + " ✓" * (each.value == current.name)) for each in PROVIDERS
+            each._replace(label=each.label + " ✓" * (each.value == current.name))
+            for each in sorted(PROVIDERS, key=lambda each: each.value != current.name)
         ]
-        await self.shell.push_screen(Picker("Provider", options, chosen))
+        await self.shell.push_screen(Picker("Provider: rewrites cards and finds more", options, chosen))
 
     async def theme(self) -> None:
         shell, kept = self.shell, self.shell.theme

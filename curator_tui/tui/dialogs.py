@@ -82,8 +82,9 @@ class Reader(Dialog):
     """Text to read, perhaps with a question."""
 
     def __init__(self, heading: str, lines: Iterable[Line], *answers: Answer) -> None:
-        self.page = Page()
+        self.page = Page("down")
         super().__init__(heading, {}, self.page)
+        self.page.frame = self.box
         self.show(lines, *answers)
 
     def show(self, lines: Iterable[Line], *answers: Answer) -> None:
@@ -119,6 +120,7 @@ class Picker(Dialog, Generic[T]):
     """Type to narrow. `more` offers options made of what was typed; `hovered` previews one."""
 
     BINDINGS: ClassVar = [
+        Binding("enter", "choose", priority=True),
         Binding("down,ctrl+n,tab", "move(1)", priority=True),
         Binding("up,ctrl+p,shift+tab", "move(-1)", priority=True),
         Binding("pagedown", "move(10)", priority=True),
@@ -137,9 +139,10 @@ class Picker(Dialog, Generic[T]):
         self.options, self.chosen, self.more, self.hovered = options, chosen, more, hovered
         self.words: list[str] = []
         self.rows: Rows[Option[T]] = Rows(self._row, lambda option: option.label, self._moved)
-        self.rows.items, self.rows.chosen = options, self.on_input_submitted
+        self.rows.items, self.rows.chosen = options, self.action_choose
+        self.input, self.typed = text_input(placeholder), ""
         self.rows.styles.height = min(max(len(options), 4), 13)
-        super().__init__(heading, {"enter": "choose", "escape": "cancel"}, text_input(placeholder), self.rows)
+        super().__init__(heading, {"enter": "choose", "escape": "cancel"}, self.input, self.rows)
 
     def _row(self, option: Option[T]) -> Line:
         return Line(highlighted(option.label, self.words), right=[Span(f"  {option.note}", "muted")])
@@ -149,15 +152,20 @@ class Picker(Dialog, Generic[T]):
             self.hovered(option.value)
 
     def action_move(self, step: int) -> None:
+        self.on_input_changed()
         self.rows.move(step)
 
-    def on_input_changed(self, event: Input.Changed) -> None:
-        self.words = event.value.casefold().split()
-        found = [each for each in self.options if all(word in each.label.casefold() for word in self.words)]
-        self.rows.items = [*found, *(self.more(event.value.strip()) if self.words else ())]
-        self.rows.move_to(0)
+    def on_input_changed(self) -> None:
+        if (typed := self.input.value.strip()) != self.typed:
+            self.typed, self.words = typed, typed.casefold().split()
+            found = (
+                each for each in self.options if all(map(each.label.casefold().__contains__, self.words))
+            )
+            self.rows.items = [*found, *(self.more(typed) if typed else ())]
+            self.rows.move_to(0)
 
-    def on_input_submitted(self) -> None:
+    def action_choose(self) -> None:
+        self.on_input_changed()
         if option := self.rows.current:
             self.finish(lambda: self.chosen(option.value))
 
@@ -173,7 +181,11 @@ class Field(NamedTuple):
 class Form(Dialog, Generic[T]):
     """`read` makes a value of what was typed. If it raises `CuratorError`, the form stays and says why."""
 
-    BINDINGS: ClassVar = [Binding("down", "app.focus_next"), Binding("up", "app.focus_previous")]
+    BINDINGS: ClassVar = [
+        Binding("enter", "submit", priority=True),
+        Binding("down", "app.focus_next"),
+        Binding("up", "app.focus_previous"),
+    ]
 
     def __init__(
         self,
@@ -181,20 +193,20 @@ class Form(Dialog, Generic[T]):
         fields: Sequence[Field],
         read: Callable[[dict[str, str]], T],
         done: Callable[[T], object],
-        intro: Sequence[Line] = (),
     ) -> None:
-        self.read, self.done, self.intro = read, done, [*intro, BLANK] if intro else []
+        self.read, self.done = read, done
         self.inputs = {field.name: text_input(field.hint, field.value, field.options) for field in fields}
         self.page = Page()
-        self.page.show(self.intro)
+        hints = {"tab": "next"} if len(fields) > 1 else {}
+        hints |= {"enter": "done", "escape": "cancel"}
         rows = (Horizontal(Label(field.label), self.inputs[field.name], classes="field") for field in fields)
-        super().__init__(heading, {"tab": "next", "enter": "done", "escape": "cancel"}, self.page, *rows)
+        super().__init__(heading, hints, self.page, *rows)
 
-    def on_input_submitted(self) -> None:
+    def action_submit(self) -> None:
         try:
             value = self.read({name: widget.value.strip() for name, widget in self.inputs.items()})
         except CuratorError as error:
-            self.page.show([*self.intro, parts.callout(str(error), "error"), BLANK])
+            self.page.show([parts.callout(str(error), "error"), BLANK])
             self.page.refresh(layout=True)
         else:
             self.finish(lambda: self.done(value))

@@ -1,5 +1,6 @@
 """Importing: the kind, the path, a dry run to approve, then the import."""
 
+import os
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -26,22 +27,24 @@ KINDS: tuple[Option[ImportKind], ...] = (
     Option("git-notes", "git-notes", "a repository"),
     Option("Baidu", "baidu", "its memory database"),
 )
+NAMES = {option.value: option.label for option in KINDS}
 CHAT_FIELDS = (
-    Field("min_turns", "Least turns", str(ImportOptions().min_turns)),
-    Field("min_length", "Least length", str(ImportOptions().min_length)),
+    Field("min_turns", "Min. turns", str(ImportOptions().min_turns)),
+    Field("min_length", "Min. length", str(ImportOptions().min_length)),
     Field("exclude", "Exclude", hint="patterns, with commas between"),
 )
 
 
 def _read(values: dict[str, str]) -> tuple[str, ImportOptions]:
-    # A file dropped on a terminal arrives in quotes.
-    path = Path(values["path"].strip("'\"")).expanduser().absolute() if values["path"] else None
+    # A file dropped on a terminal arrives in quotes, or with its spaces escaped.
+    typed = values["path"].strip("'\"").replace("\\ ", " ")
+    path = Path(os.path.expanduser(typed)).absolute() if typed else None
     if not (path and path.exists()):
         raise CuratorError(f"There is nothing at {path}." if path else "Type the path to import from.")
     if "exclude" not in values:
         return str(path), ImportOptions()
     if not (values["min_turns"].isdecimal() and values["min_length"].isdecimal()):
-        raise CuratorError("Least turns and least length are whole numbers; 0 keeps everything.")
+        raise CuratorError("Turns and length are whole numbers; 0 keeps everything.")
     exclude = tuple(filter(None, map(str.strip, values["exclude"].split(","))))
     return str(path), ImportOptions(
         False, int(values["min_turns"]), int(values["min_length"]), False, exclude
@@ -85,6 +88,6 @@ async def choose_import(shell: "Shell") -> None:
             await _run(shell, kind, typed[0], replace(typed[1], dry_run=True))
 
         fields = [Field("path", "Path", hint="~/Downloads/…"), *CHAT_FIELDS * (kind in ("chatgpt", "claude"))]
-        await shell.push_screen(Form(f"Import from {kind}", fields, _read, rehearse))
+        await shell.push_screen(Form(f"Import: {NAMES[kind]}", fields, _read, rehearse))
 
     await shell.push_screen(Picker("Import", KINDS, ask_path))

@@ -24,24 +24,24 @@ GROUPS = {
         Action("accept", "a", "Accept; on a contradiction, take the new", CARDS),
         Action("reject", "r", "Reject for good; on a contradiction, keep the old", CARDS),
         Action("both", "b", "Both sides of a contradiction are true", ("inbox",)),
-        Action("edit", "e", "Edit a card and accept it, or edit a memory", ("inbox", "skills", "memory")),
+        Action("edit", "e", "Edit; a card is then accepted", ("inbox", "skills", "memory")),
         Action("later", "l", "Leave until tomorrow", ("inbox",)),
         Action("destination", "d", "Choose the file and heading", ("inbox",)),
         Action("links", "t", "Toggle the suggested links", ("inbox",)),
         Action("backlog", "B", "Switch between today's batch and the backlog", ("inbox",)),
-        Action("undo", "u,z", "Undo the last verdict; in History, the one under the cursor"),
+        Action("undo", "u,z", "Undo the last verdict; in History, the chosen one"),
         Action("open", "o", "Open the source at its line in $EDITOR", LISTS),
     ),
     "Skills": (
         Action("install", "i", "Install an approved draft in the workspace", ("skills",)),
-        Action("share", "I", "Install it in ~/.agents/skills", ("skills",)),
+        Action("share", "S", "Install it in ~/.agents/skills", ("skills",)),
         Action("archive", "x", "Archive an installed skill", ("skills",)),
     ),
     "Memory": (
         Action("add", "n", "Add a memory", ("memory",)),
-        Action("filters", "f", "Filter by category, tag, entity, importance, origin or date", ("memory",)),
+        Action("filters", "f", "Filter by category, tag, entity, origin or date", ("memory",)),
         Action("forget", "x,delete", "Forget for good", ("memory",)),
-        Action("forget_hits", "X", "Forget every hit of the search", ("memory",)),
+        Action("forget_matches", "X", "Forget all that holds every word of the search", ("memory",)),
         Action("walk", "enter,l,right", "Walk to this memory's links", ("memory",)),
         Action("walk_back", "h,left,backspace", "Walk back", ("memory",)),
         Action("link", "+", "Link to another memory", ("memory",)),
@@ -61,16 +61,25 @@ GROUPS = {
         Action("select_all", "*,ctrl+a", "Select all or none", TABS[:4]),
         Action("back", "escape", "Clear the selection, then the search"),
     ),
-    "Anywhere": (
+    "Tabs": (
         *(Action(tab, str(number), f"Go to {tab.title()}") for number, tab in enumerate(TABS, 1)),
         Action("next_tab", "tab,]", "Next tab"),
         Action("previous_tab", "shift+tab,[", "Previous tab"),
-        Action("palette", ":,ctrl+p", "Commands: curate, import, provider, theme, doctor"),
+    ),
+    "Commands": (
+        Action("curate", "C", "Curate now"),
+        Action("import_from", "I", "Import chats, Markdown or another tool's memory"),
+        Action("provider", "P", "Choose a provider"),
+        Action("brief", "W", "Write the briefing"),
+        Action("theme", "T", "Change the theme"),
+        Action("doctor", "D", "Doctor: check the set-up"),
         Action("help", "?,f1", "Help"),
         Action("quit", "q,ctrl+q,ctrl+c", "Quit"),
+        Action("palette", ":,ctrl+p", "Find a command by name"),
     ),
 }
 ACTIONS = {action.id: action for group in GROUPS.values() for action in group}
+COMMANDS = {action.id for action in GROUPS["Commands"]} - {"quit"}
 NAMED = {key.value for key in Keys}
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from rich.cells import cell_len, chop_cells, set_cell_size
@@ -14,6 +15,9 @@ from curator_tui.tui.themes import Inks
 
 # A line may break between any two CJK characters, but not before closing punctuation.
 _PIECE = re.compile(rf"\n| +|[{CJK}][，。、；：！？）」』]*|[^ \n{CJK}]+")
+_INLINE = re.compile(r"(`[^`\n]+`|\*\*[^*\n]+\*\*)")
+_TOKEN = re.compile(rf"[{CJK}]|[^\W{CJK}]+(?:[.:,]\d+)*|\s+|.")
+LONGEST_COMPARED = 600
 
 
 class Span(NamedTuple):
@@ -107,7 +111,38 @@ def paint(line: Line, width: int, inks: Inks, base: Style) -> Iterator[Strip]:
         yield Strip(segments).adjust_cell_length(width, base)
 
 
+def inline(text: str, role: str = "") -> list[Span]:
+    """Every character as it was written, with code and bold words set off."""
+    spans = []
+    for index, piece in enumerate(_INLINE.split(text)):
+        if index % 2 == 0:
+            spans.append(Span(piece, role))
+        elif piece.startswith("`"):
+            spans.append(Span(piece, role if "muted" in role else f"{role} secondary"))
+        else:
+            spans += [Span("**", "faint"), Span(piece[2:-2], f"{role} bold"), Span("**", "faint")]
+    return spans
+
+
+def compared(old: str, new: str, roles: tuple[str, str]) -> tuple[list[Span], list[Span]]:
+    """Both texts with the words that differ set off, unless most of them do."""
+    before, after = _TOKEN.findall(old), _TOKEN.findall(new)
+    matcher = SequenceMatcher(str.isspace, before, after, autojunk=False)
+    if len(old) + len(new) > 2 * LONGEST_COMPARED or matcher.ratio() < 0.55:
+        return [Span(old, roles[0])], [Span(new, roles[1])]
+    steps = [
+        (tag != "equal", "".join(before[i:j]), "".join(after[k:m]))
+        for tag, i, j, k, m in matcher.get_opcodes()
+    ]
+    return (
+        [Span(text, roles[0] + " cut" * differs) for differs, text, _ in steps],
+        [Span(text, roles[1] + " new" * differs) for differs, _, text in steps],
+    )
+
+
 def highlighted(text: str, matches: Iterable[str], role: str = "") -> list[Span]:
     pattern = "|".join(map(re.escape, sorted(filter(None, matches), key=len, reverse=True)))
     pieces = re.split(f"({pattern})", text, flags=re.IGNORECASE) if pattern else [text]
+    if len(pieces) == 1:
+        return inline(text, role)
     return [Span(piece, "match" if index % 2 else role) for index, piece in enumerate(pieces)]

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from curator_tui.records import Memory
 from curator_tui.tui import parts
-from curator_tui.tui.lines import Line, Span, highlighted, say
+from curator_tui.tui.lines import Line, Span, highlighted, inline, say
 from curator_tui.views import Edge, Hit, Node
 
 Entry = Memory | Hit | Node | Edge
 
 ORIGINS = {"memory": "success", "note": "muted", "pending": "warning"}
-TITLES = {"memory": "Memory", "note": "From the notes, not approved", "pending": "Waiting in the Inbox"}
+TITLES = {"note": "From the notes, not approved", "pending": "Waiting in the Inbox"}
 RELATIONS = {"related": "secondary", "contradicts": "warning", "entity": "accent", "mentioned in": "accent"}
 SHOWN_EDGES = 30
 
@@ -19,26 +19,27 @@ def row(item: Entry, roomy: bool) -> Line:
     if isinstance(item, Node):
         return Line([Span(item.text, "bold")], [Span("◉ ", "primary")])
     if isinstance(item, Edge):
-        return Line([Span(item.text)], [Span(f"{item.relation:>12} ", RELATIONS.get(item.relation, "muted"))])
+        return Line([Span(item.text)], [Span(f"{item.relation:<13}", RELATIONS.get(item.relation, "muted"))])
     right = [Span(f" {parts.day(item.date):>11}", "muted")] if roomy and item.date else []
     if isinstance(item, Hit):
         return Line(
             highlighted(item.text, item.matches), [Span(f"{item.origin:<8}", ORIGINS[item.origin])], right
         )
     role = "" if item.status == "active" else "muted"
-    return Line([Span(item.text, role)], [parts.category_mark(item.category)], right)
+    return Line(inline(item.text, role), [parts.category_mark(item.category)], right)
 
 
 def title(item: Entry) -> str:
-    if isinstance(item, Hit):
+    if isinstance(item, Hit) and item.origin in TITLES:
         return TITLES[item.origin]
     return "Entity" if item.id.startswith("entity:") else f"Memory · {item.id}"
 
 
 def _standing(memory: Memory) -> Iterator[Line]:
-    yield from parts.traits(memory)
+    standing = "approved" if memory.approved else "written in the file"
+    yield parts.traits(memory, standing, parts.day(memory.date))
     if memory.path:
-        where = parts.place(f"{memory.path}:{memory.start or 1}", memory.context)
+        where = parts.place(f"{memory.path}:{memory.start or 1}", memory.heading)
         yield Line([Span(where, "muted")], action=f"visit {memory.start or 1}:{memory.path}")
     if memory.promoted:
         yield parts.callout("Put here by OpenClaw's dreaming, unreviewed. It is never injected.", "warning")
@@ -64,7 +65,5 @@ def detail(item: Entry, node: Node | None) -> Iterator[Line]:
         for edge in node.edges[:SHOWN_EDGES]:
             yield row(edge, False)._replace(wrap=False, action=f"walk {edge.id}")
     if memory:
-        elsewhere = (
-            each for each in memory.evidence if (each.path, each.start) != (memory.path, memory.start)
-        )
-        yield from parts.sources(map(parts.as_excerpt, elsewhere), "Evidence")
+        here = memory.path, memory.start
+        yield from parts.quotes("Evidence", [at for at in memory.evidence if (at.path, at.start) != here])

@@ -6,7 +6,7 @@ from datetime import date
 from difflib import SequenceMatcher
 
 from curator_tui.records import Edit, Evidence, Statement
-from curator_tui.tui.lines import BLANK, Line, Span, say
+from curator_tui.tui.lines import BLANK, Line, Span, compared, inline, say
 from curator_tui.views import Excerpt
 
 CONTEXT_LINES = 2
@@ -31,12 +31,12 @@ def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
-def day(iso: str) -> str:
+def day(iso: str, year: bool = True) -> str:
     try:
         when = date.fromisoformat(iso[:10])
     except ValueError:
         return iso
-    return f"{when.day} {when:%b %Y}"
+    return f"{when.day} {when:%b %Y}" if year else f"{when.day} {when:%b}"
 
 
 def dotted(*parts: object) -> str:
@@ -63,17 +63,20 @@ def field(label: str, *spans: Span, indent: int = 13) -> Line:
     return Line(spans, [Span(label.ljust(indent), "muted")])
 
 
-def traits(statement: Statement) -> Iterator[Line]:
-    yield Line(
+def traits(statement: Statement, *remarks: str) -> Line:
+    return Line(
         [
             Span(f"{statement.category}  ", category_mark(statement.category).role),
             Span("●" * statement.importance, "primary"),
             Span("○" * (5 - statement.importance), "faint"),
-            Span("  " + dotted(f"{statement.confidence:.0%} sure", day(statement.date)), "muted"),
-            Span(statement.branch and f" · on {statement.branch}", "muted"),
+            Span("  " + dotted(*remarks, statement.branch and f"on {statement.branch}"), "muted"),
             *(Span(f" #{tag}", "accent") for tag in statement.tags),
         ]
     )
+
+
+def sureness(statement: Statement) -> str:
+    return f"{min(statement.confidence, 0.99):.0%} sure"
 
 
 def as_excerpt(evidence: Evidence) -> Excerpt:
@@ -82,17 +85,30 @@ def as_excerpt(evidence: Evidence) -> Excerpt:
     return Excerpt(evidence.path, evidence.heading, evidence.start, lines, evidence.start, end)
 
 
-def sources(excerpts: Iterable[Excerpt], title: str = "Source") -> Iterator[Line]:
+def sources(excerpts: Iterable[Excerpt]) -> Iterator[Line]:
     for excerpt in excerpts:
         action = f"visit {excerpt.start}:{excerpt.path}"
-        yield from section(title, place(excerpt.path, excerpt.heading), action)
+        yield from section("Source", place(excerpt.path, excerpt.heading), action)
         digits = len(str(excerpt.first + len(excerpt.lines)))
         for number, text in enumerate(excerpt.lines, excerpt.first):
             if excerpt.start <= number <= excerpt.end:
                 gutter = [Span("▎", "primary"), Span(f"{number:>{digits}} ", "primary")]
-                yield Line([Span(text)], gutter, tint="quoted", action=action)
+                yield Line(inline(text), gutter, tint="quoted", action=action)
             elif text.strip():
                 yield Line([Span(text, "muted")], [Span(f" {number:>{digits}} ", "faint")], wrap=False)
+
+
+def quotes(title: str, evidence: Sequence[Evidence]) -> Iterator[Line]:
+    """Sources in brief, without the lines around them."""
+    if evidence:
+        yield from section(title)
+    for piece in evidence:
+        action, where = (
+            f"visit {piece.start}:{piece.path}",
+            place(f"{piece.path}:{piece.start}", piece.heading),
+        )
+        yield Line([Span(where, "muted")], wrap=False, action=action)
+        yield Line(inline(piece.quote), [Span("▎", "primary")], tint="quoted", action=action)
 
 
 def _unchanged(lines: Sequence[str]) -> Iterator[Line]:
@@ -101,19 +117,25 @@ def _unchanged(lines: Sequence[str]) -> Iterator[Line]:
     return (Line([Span(text, "muted")], [Span("  ")], wrap=False) for text in lines)
 
 
+def changes(removed: Sequence[str], added: Sequence[str]) -> Iterator[Line]:
+    for tag, i, j, k, m in SequenceMatcher(None, removed, added).get_opcodes():
+        if tag == "equal":
+            yield from _unchanged(removed[i:j])
+            continue
+        old = [[Span(text, "error")] for text in removed[i:j]]
+        new = [[Span(text, "success")] for text in added[k:m]]
+        if len(old) == len(new) == 1:
+            old[0], new[0] = compared(removed[i], added[k], ("error", "success"))
+        yield from (Line(spans, [Span("− ", "bold error")], tint="removed") for spans in old)
+        yield from (Line(spans, [Span("+ ", "bold success")], tint="added") for spans in new)
+
+
 def diff(edits: Iterable[Edit]) -> Iterator[Line]:
     last = ""
     for edit in edits:
         if (where := place(edit.path, edit.heading)) != last:
             yield from section("Change", last := where)
-        for tag, i, j, k, m in SequenceMatcher(None, edit.removed, edit.added).get_opcodes():
-            if tag == "equal":
-                yield from _unchanged(edit.removed[i:j])
-                continue
-            for text in edit.removed[i:j]:
-                yield Line([Span(text, "error")], [Span("− ", "bold error")], tint="removed")
-            for text in edit.added[k:m]:
-                yield Line([Span(text, "success")], [Span("+ ", "bold success")], tint="added")
+        yield from changes(edit.removed, edit.added)
 
 
 def document(text: str) -> Iterator[Line]:
@@ -126,13 +148,14 @@ def document(text: str) -> Iterator[Line]:
         elif fenced:
             yield Line([Span(line)], tint="quoted")
         elif line.startswith("- "):
-            yield Line([Span(line[2:])], [Span("- ", "muted")])
+            yield Line(inline(line[2:]), [Span("- ", "muted")])
         else:
-            yield say(line, "bold secondary" if line.startswith("#") else "faint" if line == "---" else "")
+            role = "bold secondary" if line.startswith("#") else "faint" if line == "---" else ""
+            yield Line(inline(line, role))
 
 
 def advice(headline: str, text: str, *steps: tuple[str, str]) -> Iterator[Line]:
     """An empty state: what is so, and the keys that lead on."""
-    yield from (BLANK, say(headline, "bold primary"), BLANK, say(text, "muted"), BLANK)
+    yield from (say(headline, "bold primary"), BLANK, say(text, "muted"), BLANK)
     for key, label in steps:
         yield Line([Span(label)], [Span(f"{key:<3}", "bold primary")])

@@ -18,9 +18,9 @@ from curator_tui import paths
 from curator_tui.errors import CuratorError
 from curator_tui.settings import TuiSettings
 from curator_tui.text import one_line
-from curator_tui.tui import bars, themes
+from curator_tui.tui import bars, keyboard, themes
 from curator_tui.tui.backend import Backend, Job
-from curator_tui.tui.keys import TABS, Keymap
+from curator_tui.tui.keys import COMMANDS, TABS, Keymap
 from curator_tui.tui.lines import Span
 from curator_tui.tui.panes.base import Pane
 from curator_tui.tui.panes.inbox import InboxPane
@@ -29,7 +29,18 @@ from curator_tui.views import Decision, Status
 
 T = TypeVar("T")
 MESSAGE_SECONDS = 4.0
-WHILE_TYPING = ("up", "down", "page_up", "page_down", "back", "next_tab", "previous_tab", "palette", "help")
+WHILE_TYPING = (
+    "up",
+    "down",
+    "page_up",
+    "page_down",
+    "back",
+    "next_tab",
+    "previous_tab",
+    "palette",
+    "help",
+    "quit",
+)
 
 
 def _reason(error: BaseException) -> str:
@@ -52,6 +63,7 @@ class Shell(App[str]):
         self.backend = backend
         self.keymap = Keymap(settings.keys)
         self.status: Status | None = None
+        self.lost = False
         self.outage = ""
         self.message: list[Span] = []
         self.busy: list[str] = []
@@ -100,12 +112,13 @@ class Shell(App[str]):
         for bar in self.bars:
             bar.update()
 
-    def _heard(self, status: Status | Exception) -> None:
+    def _heard(self, status: Status | Exception | None) -> None:
+        self.lost = not isinstance(status, Status)
         if isinstance(status, Exception):
             self.outage = _reason(status)
-        else:
+        elif status:
             before, self.status = self.status, status
-            if self.outage or (before and (before.pid, before.revision) != (status.pid, status.revision)):
+            if self.outage or (before and (before.revision, before.today) != (status.revision, status.today)):
                 for pane in {self.inbox, self.pane}:
                     pane.load()
             self.outage = ""
@@ -182,11 +195,23 @@ class Shell(App[str]):
 
     async def on_event(self, event: events.Event) -> None:
         # A key is carried out before the next is read, so keys typed ahead keep their order and meaning.
-        if isinstance(event, events.Key) and not event.is_forwarded and len(self.screen_stack) == 1:
-            id = self.keymap.find(self.tab, event.key, event.character)
-            if id and not (self.typing and (event.is_printable or id not in (*WHILE_TYPING, "quit"))):
-                return await self.do(id)
-        return await super().on_event(event)
+        if isinstance(event, events.Key) and not event.is_forwarded:
+            self.app_focus = True
+            action = self._action(event)
+            await (self.do(action) if action else keyboard.deliver(self, event))
+        else:
+            await super().on_event(event)
+
+    def _action(self, event: events.Key) -> str | None:
+        """None for a key that belongs to a dialog or to the search box."""
+        if len(self.screen_stack) > 1:
+            return None
+        id = self.keymap.find(self.tab, event.key, event.character)
+        if not self.typing:
+            return id
+        if event.key == "enter":
+            return "stop_typing"
+        return id if id in WHILE_TYPING and not event.is_printable else None
 
     async def do(self, action: str) -> None:
         """Carry out an action: its id, then perhaps a space and an argument."""
@@ -196,6 +221,10 @@ class Shell(App[str]):
         with self.reporting():
             if id in TABS:
                 await self.show_tab(id)
+            elif id in COMMANDS:
+                from curator_tui.tui.commands import Commands
+
+                await invoke(getattr(Commands(self), id))
             elif handler := getattr(self.pane, f"do_{id}", None) or getattr(self, f"do_{id}", None):
                 await invoke(handler, *argument)
         self.update_bars()
@@ -237,16 +266,6 @@ class Shell(App[str]):
             problem = editor.launch(command)
         if problem:
             self.complain(problem)
-
-    async def do_palette(self) -> None:
-        from curator_tui.tui.commands import Commands
-
-        await Commands(self).palette()
-
-    async def do_help(self) -> None:
-        from curator_tui.tui.commands import Commands
-
-        await Commands(self).help()
 
     def do_quit(self) -> None:
         """Leave once every verdict is in the files. If one fails, stay and show it."""

@@ -58,7 +58,8 @@ class Inks(dict[str, Style]):
         if self.theme.ansi:
             dim, reverse = Style(dim=True), Style(reverse=True)
             fills = dict.fromkeys(("added", "removed", "quoted"), Style())
-            return plain | fills | {"muted": dim, "faint": dim, "cursor": Style(bold=True), "tab": reverse}
+            fills |= dict.fromkeys(("cut", "new"), Style(bold=True, underline=True))
+            return plain | fills | {"muted": dim, "faint": dim, "cursor": reverse, "tab": reverse}
         paper, ink = Color.parse(self.variables["background"]), Color.parse(self.variables["foreground"])
 
         def wash(colour: Color, share: float) -> Style:
@@ -70,6 +71,8 @@ class Inks(dict[str, Style]):
             "cursor": wash(colours["primary"], 0.17),
             "added": wash(colours["success"], 0.14),
             "removed": wash(colours["error"], 0.14),
+            "new": wash(colours["success"], 0.3) + Style(color=ink.rich_color, bold=True),
+            "cut": wash(colours["error"], 0.3) + Style(color=ink.rich_color, bold=True),
             "quoted": wash(ink, 0.06),
             "tab": Style(color=paper.rich_color, bgcolor=colours["primary"].rich_color, bold=True),
         }

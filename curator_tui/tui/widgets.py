@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 WHEEL_ROWS = 3
+# What a dialog takes around its text: border, padding, hints and a row of air on each side.
+DIALOG_ROWS = 7
 
 
 async def invoke(handler: Callable[..., object], *arguments: object) -> None:
@@ -119,8 +121,11 @@ class Rows(Drawn, Generic[T]):
 class Page(Drawn):
     """Wrapped text, laid out only as far as it has been scrolled."""
 
-    def __init__(self) -> None:
+    def __init__(self, scrolled_by: str = "detail_down") -> None:
         super().__init__()
+        self.scrolled_by = scrolled_by
+        self.frame: Widget = self
+        """Whose border says that there is more."""
         self.lines: list[Line] = []
         self.subject = ""
         self.top = 0
@@ -145,7 +150,8 @@ class Page(Drawn):
             self._rows += islice(self._rest, max(self.top + step + height + 1 - len(self._rows), 0))
             self.top = clamp(self.top + step, 0, max(len(self._rows) - height, 0))
             more = len(self._rows) > self.top + height
-            self.border_subtitle = Content(f"{self.shell.keymap.first('detail_down')} more ↓" if more else "")
+            hint = f"{self.shell.keymap.first(self.scrolled_by)} more ↓" if more else ""
+            self.frame.border_subtitle = Content(hint)
             self.refresh()
 
     def _row(self, y: int) -> tuple[Strip, str]:
@@ -156,7 +162,7 @@ class Page(Drawn):
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         rows = (row for line in self.lines for row in lay_out(line, width))
-        return len(list(islice(rows, viewport.height)))
+        return len(list(islice(rows, max(viewport.height - DIALOG_ROWS, 1))))
 
     def on_resize(self) -> None:
         self.redraw()

@@ -9,7 +9,7 @@ from textual.widget import Widget
 
 from curator_tui.text import fold
 from curator_tui.tui import parts
-from curator_tui.tui.lines import BLANK, Line, say
+from curator_tui.tui.lines import Line, say
 from curator_tui.tui.widgets import Page, Rows
 from curator_tui.views import Decision
 
@@ -26,6 +26,7 @@ FAR = 10**9
 class Pane(Widget, Generic[T]):
     """A method `do_ID` carries out the action with that id in `keys`."""
 
+    ABOUT = ""
     PROMPT = "Filter"
 
     def __init__(self) -> None:
@@ -103,7 +104,7 @@ class Pane(Widget, Generic[T]):
         if self.shell.outage:
             return parts.advice("The service does not answer", self.shell.outage)
         if self.items is None:
-            return BLANK, say("Loading…", "muted")
+            return [say("Loading…", "muted")]
         if self.items:
             return parts.advice(
                 "Nothing matches", f"No row holds “{self.phrase}”.", self.step("back", "clear")
@@ -120,6 +121,7 @@ class Pane(Widget, Generic[T]):
         return [] if (item := self.rows.current) is None else [item]
 
     def move(self, step: int) -> None:
+        self.on_input_changed()
         self.rows.move(step)
 
     def do_down(self) -> None:
@@ -180,17 +182,16 @@ class Pane(Widget, Generic[T]):
         if self.rows.marked and not self.shell.typing:
             self.do_unselect()
         elif self.input:
-            self.screen.set_focus(None)
             self.input.value = ""
-            self.input.display = self.PROMPT != Pane.PROMPT
+            self.do_stop_typing()
 
     def do_unselect(self) -> None:
         self.rows.marked = set()
         self.rows.move(0)
 
-    def on_input_changed(self, event: "Input.Changed") -> None:
-        if event.value.strip() != self.phrase:
-            self.phrase = event.value.strip()
+    def on_input_changed(self) -> None:
+        if self.input and self.input.value.strip() != self.phrase:
+            self.phrase = self.input.value.strip()
             self.phrase_changed()
 
     def phrase_changed(self) -> None:
@@ -199,12 +200,15 @@ class Pane(Widget, Generic[T]):
             if self.phrase:
                 self.rows.move_to(0)
 
-    def on_input_submitted(self) -> None:
+    def do_stop_typing(self) -> None:
+        self.on_input_changed()
         self.screen.set_focus(None)
+        if self.input and not self.phrase:
+            self.input.display = self.PROMPT != Pane.PROMPT
 
     def on_click(self) -> None:
         if self.input and not self.input.is_mouse_over:
-            self.screen.set_focus(None)
+            self.do_stop_typing()
 
     def on_descendant_focus(self) -> None:
         self.shell.update_bars()

@@ -25,6 +25,7 @@ def _describe(decision: Decision) -> Iterator[Line]:
 
 
 class HistoryPane(Pane[Decision]):
+    ABOUT = "Every verdict and the change that it made. Any but forgetting can be undone from here."
     limit = PAGE
 
     def load(self) -> None:
@@ -43,10 +44,10 @@ class HistoryPane(Pane[Decision]):
 
     def row(self, item: Decision) -> Line:
         today = self.shell.status and self.shell.status.today
-        when = item.time[11:16] if item.time[:10] == today else parts.day(item.time)[:-5]
+        when = item.time[11:16] if item.time[:10] == today else parts.day(item.time, year=False)
         gutter = [
             Span(f"{when:>6} ", "muted"),
-            Span(f"{item.action:<8} ", ROLES.get(item.action, "secondary")),
+            Span(f"{item.action:<9} ", ROLES.get(item.action, "secondary")),
         ]
         right = [Span(" auto" * item.automatic, "accent"), Span(" undone" * item.undone, "muted")]
         return Line(highlighted(item.text, self.phrase.split(), "muted strike" * item.undone), gutter, right)

@@ -8,6 +8,7 @@ from curator_tui.api import Curator
 from curator_tui.records import Card
 from curator_tui.tui import cards, parts
 from curator_tui.tui.backend import INBOX_KINDS
+from curator_tui.tui.charts import progress
 from curator_tui.tui.lines import Line
 from curator_tui.tui.panes.base import Hints
 from curator_tui.tui.panes.review import ReviewPane
@@ -15,6 +16,8 @@ from curator_tui.views import Destination
 
 
 class InboxPane(ReviewPane[Card]):
+    ABOUT = "What your agent might remember, best first. Nothing is kept until you accept it."
+
     def __init__(self) -> None:
         super().__init__()
         self.backlog = False
@@ -40,9 +43,10 @@ class InboxPane(ReviewPane[Card]):
         above = before.index(card.id) if (card := self.rows.current) else 0
         back = [id for id in self.failures if id not in before]
         order = [*before[:above], *self.restored, *before[above : above + 1], *back, *fresh]
-        if self.switching:
-            self.switching, order = False, list(fresh)
-        self.arrived([fresh[id] for id in dict.fromkeys(order) if id in fresh])
+        switched, self.switching = self.switching, False
+        self.arrived(
+            [fresh[id] for id in dict.fromkeys(fresh if switched else order) if id in fresh], switched
+        )
 
     def waiting(self) -> int:
         """Everything pending, of the kinds that this tab shows."""
@@ -60,18 +64,21 @@ class InboxPane(ReviewPane[Card]):
         return " ".join((item.text, cards.title(item), item.kind, *item.tags, *places))
 
     def heading(self) -> str:
-        shown = len(self.rows.items)
-        if self.backlog:
-            return f"Backlog: {shown:,}"
-        return f"Today: {shown:,} of {self.waiting():,}" if self.waiting() > shown else f"Today: {shown:,}"
+        name, shown, waiting = "Backlog" if self.backlog else "Today", len(self.rows.items), self.waiting()
+        if not waiting:
+            return name
+        return f"{name}: {shown:,}" + f" of {waiting:,}" * (
+            shown < waiting and bool(self.phrase or not self.backlog)
+        )
 
     def detail(self, item: Card) -> tuple[str, Iterable[Line]]:
         return self.card_detail(item)
 
     def empty(self) -> Iterable[Line]:
         status = self.shell.status
-        if status and status.work:
-            return parts.advice(f"{status.work.label}…", "Cards appear here as they are found.")
+        if status and status.work and not self.waiting():
+            found = parts.advice("Looking for what is worth keeping", "Cards appear here as they are found.")
+            return *found, Line(progress(status.work, 16))
         steps = [self.step("backlog", f"{parts.count(self.waiting(), 'more card')} in the backlog")]
         steps *= bool(self.waiting())
         for tab, kind in (("patterns", "pattern"), ("skills", "skill")):
@@ -79,11 +86,12 @@ class InboxPane(ReviewPane[Card]):
                 steps.append(self.step(tab, f"{parts.count(number, kind)} to look at"))
         steps += [
             self.step("memory", "search or add memories"),
-            self.step("palette", "import, or curate now"),
+            self.step("import_from", "import chats or another tool's memory"),
+            self.step("quit", "quit"),
         ]
         return parts.advice(
             "✓ Done for today" if self.waiting() else "✓ Nothing to review",
-            "Cards arrive by themselves as your agent writes its notes in memory/YYYY-MM-DD.md.",
+            "New cards arrive by themselves, from your agent's transcripts and its notes in memory/.",
             *steps,
         )
 
@@ -99,10 +107,10 @@ class InboxPane(ReviewPane[Card]):
         if card.old:
             hints = [("accept", "take new"), ("reject", "keep old"), ("both", "both true")]
         hints += [("edit", "edit")] * cards.editable(card)
-        hints += [("later", "later"), *others]
-        hints += [("destination", "destination")] * (card.kind == "fact")
+        hints += [("later", "later"), others[0]]
         hints += [("links", "links")] * bool(card.links and card.kind != "link")
-        return [*hints, ("open", "open"), ("select", "select")]
+        hints += [("destination", "where")] * (card.kind == "fact")
+        return [*hints, *others[1:], ("open", "open"), ("select", "select")]
 
     def do_backlog(self) -> None:
         self.backlog, self.switching = not self.backlog, True

@@ -18,7 +18,7 @@ from curator_tui.views import Edge, Filters, Hit, Node, Remembered
 
 FIRST_PAGE = 200
 HITS = 50
-EVERY_HIT = 1000
+NEAREST = 8
 PAUSE_SECONDS = 0.15
 REMEMBERED = {
     "accepted": "Remembered",
@@ -37,6 +37,7 @@ def _is_memory(item: Entry) -> bool:
 
 
 class MemoryPane(Pane[Entry]):
+    ABOUT = "What is remembered. A search also covers the notes and pending cards."
     PROMPT = "Search memories, notes and pending cards"
 
     def __init__(self) -> None:
@@ -77,13 +78,13 @@ class MemoryPane(Pane[Entry]):
                 self.shell.backend.aside("walk", lambda api: api.get(id)), self._refreshed, self._lost
             )
         elif self.phrase:
-            self._ask("refine", self._recall("full", HITS), partial(self.show, at=at))
+            self._ask("refine", self._recall("full"), partial(self.show, at=at))
         else:
             self._ask("memories", lambda api: api.memories(wanted, limit), partial(self.show, at=at))
 
-    def _recall(self, depth: Depth, top_k: int) -> Callable[[Curator], list[Hit]]:
+    def _recall(self, depth: Depth) -> Callable[[Curator], list[Hit]]:
         phrase, wanted = self.phrase, self.filters
-        return lambda api: api.recall(phrase, top_k, depth, wanted)
+        return lambda api: api.recall(phrase, HITS, depth, wanted)
 
     def phrase_changed(self) -> None:
         def at_once(hits: list[Hit]) -> None:
@@ -93,7 +94,7 @@ class MemoryPane(Pane[Entry]):
 
         def refine() -> None:
             self.refining = None
-            self._ask("refine", self._recall("full", HITS), refined)
+            self._ask("refine", self._recall("full"), refined)
 
         def refined(hits: list[Hit]) -> None:
             showing = self.rows.current
@@ -106,7 +107,7 @@ class MemoryPane(Pane[Entry]):
             self.refining.stop()
         self.trail, self.refining = [], None
         if self.phrase:
-            self._ask("keywords", self._recall("keywords", HITS), at_once)
+            self._ask("keywords", self._recall("keywords"), at_once)
         else:
             self.rows.cursor = 0
             self.load(at="")
@@ -138,7 +139,9 @@ class MemoryPane(Pane[Entry]):
 
     def heading(self) -> str:
         if self.trail:
-            return " › ".join(shorten(node.text, 18) for node in self.trail[-3:])
+            steps = self.trail[-3:]
+            room = max(self.rows.size.width // len(steps) - 5, 8)
+            return " › ".join(shorten(node.text, room) for node in steps)
         number = len(self.rows.items)
         if self.answered:
             label = f"{'Best ' * (number == HITS)}{parts.count(number, 'hit')} for “{self.answered}”"
@@ -184,7 +187,7 @@ class MemoryPane(Pane[Entry]):
             ("add", "add"),
             ("edit", "edit"),
         ]
-        hints += [("forget", "forget"), *[("forget_hits", "forget all hits")] * bool(self.phrase)]
+        hints += [("forget", "forget"), *[("forget_matches", "forget matches")] * bool(self.phrase)]
         return [*hints, ("open", "open"), ("link", "link"), ("undo", "undo")]
 
     def do_back(self) -> None:
@@ -216,8 +219,11 @@ class MemoryPane(Pane[Entry]):
             return self.shell.explain("Only memories and entities have links.")
         id = id or (item.id if item else "")
         if not self.trail or id != self.trail[-1].id:
-            self.trail.append(await self.shell.fetch(lambda api: api.get(id)))
-            self._refreshed(self.trail[-1], at=next((edge.id for edge in self.trail[-1].edges), id))
+            node = await self.shell.fetch(lambda api: api.get(id))
+            if not node.edges:
+                return self.shell.explain(f"It has no links yet; {self.shell.keymap.first('link')} adds one.")
+            self.trail.append(node)
+            self._refreshed(node, at=node.edges[0].id)
         return None
 
     def _refreshed(self, node: Node, at: str | None = None) -> None:
@@ -243,8 +249,12 @@ class MemoryPane(Pane[Entry]):
         def link(target: str) -> None:
             self.shell.decide(lambda api: api.link(source.id, target), "Linked")
 
-        every = await self.shell.fetch(lambda api: api.memories())
-        options = [Option(memory.text, memory.id) for memory in every if memory.id != source.id]
+        def nearest_first(api: Curator) -> dict[str, str]:
+            nearest = api.recall(source.text, NEAREST, "fast", Filters(origin="memory"))
+            return {hit.id: hit.text for hit in nearest} | {each.id: each.text for each in api.memories()}
+
+        texts = await self.shell.fetch(nearest_first)
+        options = [Option(text, id) for id, text in texts.items() if id != source.id]
         return await self.shell.push_screen(Picker(f"Link “{shorten(source.text, 40)}” to", options, link))
 
     def do_unlink(self) -> None:
@@ -297,8 +307,10 @@ class MemoryPane(Pane[Entry]):
     async def do_forget(self) -> None:
         await forget(self.shell, [item.id for item in self.targets() if not item.id.startswith("entity:")])
 
-    async def do_forget_hits(self) -> None:
-        if not self.phrase or self.trail:
-            return self.shell.explain("Search first; this forgets every hit.")
-        hits = [*self.rows.items, *await self.shell.fetch(self._recall("keywords", EVERY_HIT))]
-        return await forget(self.shell, list(dict.fromkeys(hit.id for hit in hits)))
+    async def do_forget_matches(self) -> None:
+        phrase = self.phrase
+        if not phrase or self.trail:
+            return self.shell.explain("Search first; this forgets all that holds every word.")
+        if not (ids := await self.shell.fetch(lambda api: api.matching(phrase))):
+            return self.shell.explain(f"Nothing holds every word of “{phrase}”.")
+        return await forget(self.shell, ids)

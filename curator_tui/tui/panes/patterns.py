@@ -11,30 +11,45 @@ from curator_tui.tui.panes.base import Hints
 from curator_tui.tui.panes.review import ReviewPane
 from curator_tui.views import Report
 
-ROW_DAYS = 7
-REPORT_DAYS = 14
+TREND_DAYS = 14
 
 
-def _trend(card: Card, days: int) -> list[Span]:
-    seen = card.pattern.days if card.pattern else {}
-    return sparkline(daily(seen, max(seen), days), "accent") if any(seen) else []
+def _days(card: Card) -> dict[str, int]:
+    return card.pattern.days if card.pattern else {}
+
+
+def _trends(report: Report) -> dict[str, list[Span]]:
+    """By card, all over the same days."""
+    end = max((day for card in report.cards for day in _days(card)), default="")
+    return {
+        card.id: sparkline(daily(_days(card), end, TREND_DAYS), "accent") if end else []
+        for card in report.cards
+    }
 
 
 def _report(report: Report) -> Iterator[Line]:
+    trends = _trends(report)
     for card in report.cards:
         if card.status == "pending":
             yield say(card.text, "bold")
-            yield Line([*_trend(card, REPORT_DAYS), Span(f"  {card.confidence:.0%} sure · waiting", "muted")])
+            yield Line([*trends[card.id], Span(f"  {parts.sureness(card)} · waiting", "muted")])
             yield from (say(card.pattern.recommendation if card.pattern else "", "muted"), BLANK)
     yield from parts.document(report.text)
 
 
 class PatternsPane(ReviewPane[Report]):
+    ABOUT = "Events, errors and tools that keep coming up. Accepted ones go into the day's report."
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.trends: dict[str, list[Span]] = {}
+
     def load(self) -> None:
         def loaded(reports: list[Report]) -> None:
             items: list[Card | Report] = []
             for report in reports:
                 items += [report, *report.cards]
+                self.trends |= _trends(report)
             self.arrived(items)
 
         self.shell.then(self.shell.backend.in_order(lambda api: api.reports(), "reports"), loaded)
@@ -46,7 +61,7 @@ class PatternsPane(ReviewPane[Report]):
         if isinstance(item, Report):
             return Line([Span(parts.day(item.date), "bold secondary")])
         row = self.card_row(item)
-        trend = _trend(item, ROW_DAYS) if self.rows.size.width > 40 else []
+        trend = self.trends[item.id] if self.rows.size.width > 48 else []
         times = "".join(span.text for span in row.right)
         return row._replace(
             gutter=[Span(" "), *row.gutter], right=[Span(" "), *trend, Span(f"{times:>4}", "muted")]
@@ -71,7 +86,7 @@ class PatternsPane(ReviewPane[Report]):
         return parts.advice(
             "No patterns yet",
             "The daily curation looks for events, errors and tools that keep coming up in the notes.",
-            self.step("palette", "curate now"),
+            self.step("curate", "curate now"),
         )
 
     def hints(self) -> Hints:

@@ -40,9 +40,9 @@ class ReviewPane(Pane[Card | T]):
         self.restored: tuple[str, ...] = ()
         self.deaf_until = 0.0
 
-    def arrived(self, items: Sequence[Card | T]) -> None:
-        """Take a new list from the service."""
-        showing = _pending(self.rows.current)
+    def arrived(self, items: Sequence[Card | T], expected: bool = False) -> None:
+        """Take a new list from the service. `expected`: the owner asked for other cards."""
+        showing, expected = _pending(self.rows.current), expected or self.items is None
         items = [item for item in items if self.key(item) not in self.sent]
         keys = set(map(self.key, items))
         restored = next((id for id in self.restored if id in keys), None)
@@ -51,7 +51,8 @@ class ReviewPane(Pane[Card | T]):
         first = next(filter(None, map(_pending, items)), None) if self.items is None else None
         self.show(items, restored or (first.id if first else None))
         now = _pending(self.rows.current)
-        if showing and not restored and (now and (now.kind, now.text)) != (showing.kind, showing.text):
+        same = showing and now and (now.kind, now.text) == (showing.kind, showing.text)
+        if now and not (same or restored or expected):
             self.deaf_until = time.monotonic() + REACTION_SECONDS
 
     def undone(self, decision: Decision) -> None:
@@ -70,11 +71,9 @@ class ReviewPane(Pane[Card | T]):
     def card_row(self, card: Card) -> Line:
         return cards.row(card, self.phrase.split(), card.id in self.failures)
 
-    def card_detail(self, card: Card) -> tuple[str, Iterable[Line]]:
-        preview = self.previews.get(card.id)
-        return cards.title(card), cards.detail(
-            card, self.choice(card), preview, self.failures.get(card.id, "")
-        )
+    def card_detail(self, card: Card, installed: str = "") -> tuple[str, Iterable[Line]]:
+        preview, failure = self.previews.get(card.id, Preview()), self.failures.get(card.id, "")
+        return cards.title(card), cards.detail(card, self.choice(card), preview, failure, installed)
 
     def location(self, item: Card | T) -> tuple[str, int] | None:
         return (

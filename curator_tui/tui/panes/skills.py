@@ -27,6 +27,10 @@ def _describe(skill: Skill) -> Iterator[Line]:
 
 
 class SkillsPane(ReviewPane[Skill]):
+    ABOUT = (
+        "Methods worth reusing. Approving writes a draft that no agent loads; installing is a second step."
+    )
+
     def load(self) -> None:
         def job(api: Curator) -> list[Card | Skill]:
             return [*api.inbox(True, ("skill",)), *sorted(api.skills(), key=lambda skill: not skill.draft)]
@@ -52,7 +56,11 @@ class SkillsPane(ReviewPane[Skill]):
 
     def detail(self, item: Card | Skill) -> tuple[str, Iterable[Line]]:
         if isinstance(item, Card):
-            return self.card_detail(item)
+            revised = item.skill and item.skill.updates
+            bodies = (
+                each.body for each in self.items or () if isinstance(each, Skill) and each.path == revised
+            )
+            return self.card_detail(item, next(bodies, ""))
         return "Approved draft" if item.draft else "Installed skill", _describe(item)
 
     def location(self, item: Card | Skill) -> tuple[str, int] | None:
@@ -62,7 +70,7 @@ class SkillsPane(ReviewPane[Skill]):
         return parts.advice(
             "No skills yet",
             "When the notes show one method used again and again, a draft appears here for approval.",
-            self.step("palette", "curate now"),
+            self.step("curate", "curate now"),
         )
 
     def hints(self) -> Hints:

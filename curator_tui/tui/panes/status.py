@@ -6,25 +6,25 @@ from textual.app import ComposeResult
 
 from curator_tui.records import Run
 from curator_tui.tui import parts
-from curator_tui.tui.charts import bar_chart, daily, gauge_meter, meter, sparkline
+from curator_tui.tui.charts import bar_chart, daily, gauge_meter, meter, timeline
 from curator_tui.tui.lines import Line, Span, say
 from curator_tui.tui.panes.base import Hints, Pane
 from curator_tui.tui.widgets import Page
 from curator_tui.views import Stats, Status
 
 RECENT = 6
-VERDICT_DAYS = 21
+VERDICT_DAYS = 22
 
 
 def _when(iso: str) -> str:
-    return f"{parts.day(iso)} {iso[11:16]}"
+    return f"{parts.day(iso, year=False)} {iso[11:16]}"
 
 
 def _health(stats: Stats, status: Status) -> Iterator[Line]:
     yield from (parts.callout(notice, "warning") for notice in status.notices)
     gauge = status.gauge
-    yield parts.field("MEMORY.md", *gauge_meter(gauge, 16))
-    yield parts.field("", Span(f"{gauge.used:,} of {gauge.limit:,} {gauge.unit} ({gauge.host})", "muted"))
+    yield parts.field("MEMORY.md", *gauge_meter(gauge, 16), Span(f" {gauge.host}", "muted"))
+    yield parts.field("", Span(f"{gauge.used:,} of {gauge.limit:,} {gauge.unit}", "muted"))
     yield parts.field(
         "Memories",
         Span(f"{status.memories:,}"),
@@ -63,8 +63,8 @@ def _run(run: Run) -> Iterator[Line]:
 def figures(stats: Stats, status: Status) -> Iterator[Line]:
     yield from _health(stats, status)
     if any(verdicts := daily(stats.verdicts_by_day, status.today, VERDICT_DAYS)):
-        yield from parts.section("Verdicts", f"{sum(verdicts):,} in {VERDICT_DAYS} days")
-        yield Line(sparkline(verdicts, "primary", 2), wrap=False)
+        yield from parts.section("Verdicts", f"{sum(verdicts):,}")
+        yield from timeline(stats.verdicts_by_day, status.today, VERDICT_DAYS, "primary")
     yield from parts.section("Runs")
     for run in stats.runs[:RECENT]:
         yield from _run(run)
@@ -83,10 +83,12 @@ def figures(stats: Stats, status: Status) -> Iterator[Line]:
 class StatusPane(Pane[None]):
     """Two pages and no list: the keys that move a cursor scroll the first."""
 
+    ABOUT = "How the workspace is doing, beside the briefing that your agent reads first."
+
     def __init__(self) -> None:
         super().__init__()
         self.stats: Stats | None = None
-        self.figures = Page().add_class("figures")
+        self.figures = Page("down").add_class("figures")
 
     def compose(self) -> ComposeResult:
         self.figures.entitle("Workspace")
@@ -106,16 +108,19 @@ class StatusPane(Pane[None]):
             missing = parts.advice(
                 "No briefing yet",
                 "It is what your agent reads first.",
-                self.step("palette", "write the briefing"),
+                self.step("brief", "write it now"),
             )
             self.page.show(parts.document(stats.briefing) if stats.briefing else missing)
         self.shell.update_bars()
 
     def hints(self) -> Hints:
         return [
-            ("down", "scroll"),
-            ("detail_down", "scroll the briefing"),
-            ("palette", "curate, provider, doctor"),
+            ("curate", "curate now"),
+            ("provider", "provider"),
+            ("import_from", "import"),
+            ("doctor", "doctor"),
+            ("brief", "write briefing"),
+            ("theme", "theme"),
         ]
 
     def move(self, step: int) -> None:
