@@ -1,25 +1,23 @@
 """Speed and memory of the search index, in one process.
 
-    python benchmarks/search.py [--passages 100000] [--words 25] [--no-vectors]
+    python benchmarks/search.py [--passages 100000]
 
-The passages are drawn from a Zipf vocabulary. Embedding them all would take minutes, so their vectors are
-random, which costs an exact scan the same; queries go through the real encoder and reranker.
+The passages have 25 words from a Zipf vocabulary, and there is a memory for every ten. Embedding them all
+would take minutes, so their vectors are random, which costs an exact scan the same. Queries go through the
+real encoder and reranker, and each takes its words from a passage, so that there is something to rank.
 """
 
 import argparse
 import json
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from datetime import date, timedelta
 from pathlib import Path
 
 import numpy as np
 import psutil
+from measure import percentile, table, timed
 
-from curator_tui.api import Depth
-from curator_tui.inference.contract import Vectors
 from curator_tui.inference.local import LocalModels
 from curator_tui.inference.local.catalog import ENCODERS, WORD_PIECES
 from curator_tui.search import Doc, SearchIndex
@@ -31,95 +29,90 @@ random = np.random.default_rng(0)
 
 
 class RandomPassages(LocalModels):
-    def embed(self, texts: Sequence[str]) -> Vectors:
+    def embed(self, texts):
         vectors = random.standard_normal((len(texts), 384), np.float32)
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
 
-def writer() -> Callable[[int], str]:
+def writer():
     """Makes sentences of real words, which the encoder's vocabulary lists roughly by frequency."""
     vocabulary = json.loads((ENCODERS["english"].folder / WORD_PIECES).read_bytes())["model"]["vocab"]
-    words = [word for word in sorted(vocabulary, key=vocabulary.get) if word.isalpha() and word.isascii()][26:]
+    words = [word for word in sorted(vocabulary, key=vocabulary.get) if word.isalpha() and word.isascii()][
+        26:
+    ]
     odds = 1 / np.arange(3, len(words) + 3)
     stream = [words[place] for place in random.choice(len(words), 2_000_000, p=odds / odds.sum())]
 
-    def sentence(length: int) -> str:
+    def sentence(length):
         start = int(random.integers(len(stream) - length))
         return " ".join(stream[start : start + length])
 
     return sentence
 
 
-@contextmanager
-def timed(name: str) -> Iterator[None]:
-    wall, cpu = time.perf_counter(), time.process_time()
-    yield
-    memory = psutil.Process().memory_info().rss >> 20
-    print(f"{name:26} {time.perf_counter() - wall:7.3f} s  (CPU {time.process_time() - cpu:.3f} s, {memory} MB)")
+def measure(name, run, inputs=(None,)):
+    cpu = time.process_time()
+    times = [timed(run, one) for one in inputs]
+    cpu = 1000 * (time.process_time() - cpu) / len(times)
+    figures = (f"{ms:,.1f}" for ms in (percentile(times, 0.5), percentile(times, 0.95), cpu))
+    return name, *figures, psutil.Process().memory_info().rss >> 20
 
 
-def latencies(name: str, run: Callable[[str], object], inputs: list[str]) -> None:
-    run(inputs[0])
-    times, cpu = [], time.process_time()
-    for one in inputs:
-        start = time.perf_counter()
-        run(one)
-        times.append(1000 * (time.perf_counter() - start))
-    each = 1000 * (time.process_time() - cpu) / len(inputs)
-    print(f"{name:26} p50 {np.median(times):6.1f} ms  p95 {np.percentile(times, 95):6.1f} ms  (CPU {each:.1f} ms)")
-
-
-def main(folder: Path, passages: int, length: int, vectors: bool) -> None:
+def rows(folder, passages):
     models = RandomPassages()
     models.prepare("english")
-    sentence = writer()
-    with timed("open"):
-        index = SearchIndex(folder, models, SearchSettings())
-    with timed(f"index {passages:,} passages"):
-        for note in range(passages // LINES_A_NOTE):
-            day, path, heading = str(date(2024, 1, 1) + timedelta(note % 900)), f"memory/{note}.md", sentence(3)
-            lines = range(1, LINES_A_NOTE + 1)
-            docs = [Doc(f"{note}:{n}", sentence(length), "note", heading, path, n, n, day) for n in lines]
-            index.replace(path, "1", docs)
-        index.commit()
+    models.warm()
+    sentence, index, notes = writer(), SearchIndex(folder, models, SearchSettings()), passages // LINES_A_NOTE
+    queries = []
 
-    def remember(id: str) -> None:
-        category = "rule" if id.endswith("0") else "fact"
-        index.replace(id, "1", [Doc(id, sentence(12), "memory", category=category, importance=4, injectable=True)])
+    def write(note):
+        day, path, heading = str(date(2024, 1, 1) + timedelta(note % 900)), f"memory/{note}.md", sentence(3)
+        docs = [
+            Doc(f"{note}:{n}", sentence(25), "note", heading, path, n, n, day) for n in range(LINES_A_NOTE)
+        ]
+        index.replace(path, "1", docs)
+        queries.append(" ".join(docs[0].text.split()[:7]))
 
-    with timed(f"index {passages // 10:,} memories"):
+    def remember(number):
+        id, category = f"memory{number}", "fact" if number % 10 else "rule"
+        doc = Doc(id, sentence(12), "memory", category=category, importance=3 + number % 3, injectable=True)
+        index.replace(id, "1", [doc])
+
+    def fill(_):
+        for note in range(notes):
+            write(note)
         for number in range(passages // 10):
-            remember(f"memory{number}")
+            remember(number)
         index.commit()
-    latencies("commit one memory", lambda id: (remember(id), index.commit()), [f"new{n}" for n in range(30)])
-    with timed("store vectors"):
-        while vectors and index.catch_up(2000):
-            pass
 
-    def search(depth: Depth, hook: bool = False) -> Callable[[str], object]:
+    def search(depth, hook=False):
         return lambda query: index.search(
             query, top_k=10, depth=depth, filters=Filters(), today="2026-06-01", injectable_only=hook
         )
 
-    queries = [sentence(7) for _ in range(100)]
-    latencies("keystroke", search("keywords"), [q[:n] for q in queries[:8] for n in range(1, 25)])
-    latencies("fast", search("fast"), queries)
-    latencies("prompt hook", search("fast", hook=True), [sentence(40) for _ in range(50)])
-    latencies("full", search("full"), queries[:20])
-    with timed("forget and scrub"):
-        index.remove(["memory/0.md", f"memory/{passages // LINES_A_NOTE - 1}.md", "memory0"])
+    def forget(_):
+        index.remove([f"memory/{note}.md" for note in range(0, notes, 100)] + ["memory0"])
         index.commit()
         index.scrub()
+
+    yield measure(f"Index {passages:,} passages by keyword", fill)
+    while index.catch_up(2000):
+        pass
+    yield measure(
+        "Replace one memory and commit", lambda number: (remember(number), index.commit()), range(40)
+    )
+    yield measure("Keystroke", search("keywords"), [query[:n] for query in queries[:8] for n in range(1, 25)])
+    yield measure("`--fast`", search("fast"), queries[:200])
+    yield measure("Prompt hook, 40 words", search("fast", hook=True), [sentence(40) for _ in range(50)])
+    yield measure("Reranked", search("full"), queries[:20])
+    yield measure("Forget lines from every segment, and scrub", forget)
     index.close()
-    with timed("open again"):
-        SearchIndex(folder, models, SearchSettings()).stamps()
+    yield measure("Open", lambda _: SearchIndex(folder, models, SearchSettings()).stamps())
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--passages", type=int, default=100_000)
-    parser.add_argument("--words", type=int, default=25)
-    parser.add_argument("--no-vectors", action="store_true")
-    arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch), arguments.passages, arguments.words, not arguments.no_vectors)
+        measured = list(rows(Path(scratch), parser.parse_args().passages))
+    table(("Step", "Median, ms", "p95, ms", "CPU, ms", "Memory after, MB"), measured)
