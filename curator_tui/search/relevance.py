@@ -19,6 +19,7 @@ RULE = 0.25
 IN_PERIOD = 1.5  # counts as evidence when the query names the doc's day
 FEWEST_RIVALS = 20
 MOST_WORDS = 0.6  # a doc with this share of the query's words is related whatever its vector says
+HALF_THE_WORDS = 0.45
 SOME_WORDS = 0.2
 ONE_WORD = 0.12  # a fairly rare one, in a query of any length
 STRONG_SHARE = 0.5  # of the best score: once something is related, such docs are shown with it
@@ -43,7 +44,8 @@ class Relevance:
 
     def unasked(self) -> Marked:
         """What may be put in front of an agent."""
-        return self.rules | (self._as_memory >= UNASKED_MEMORY)
+        by_words_alone = np.isnan(self._pool.closeness) & (self._ranking.coverage >= HALF_THE_WORDS)
+        return self.rules | (self._as_memory >= UNASKED_MEMORY) | by_words_alone
 
     def by_words(self) -> Marked:
         """For a search without vectors."""

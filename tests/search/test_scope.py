@@ -80,6 +80,13 @@ def test_without_vectors_one_telling_word_brings_up_a_rule(shelf):
     assert shelf.find("restart the new billing service", injectable_only=True) == []
 
 
+def test_without_vectors_a_memory_needs_half_the_words_of_a_prompt(shelf):
+    shelf.remember("Invoices go out as PDF only")
+    assert shelf.find("In which format do invoices go out?", injectable_only=True)
+    assert shelf.find("which format for invoices", injectable_only=True)
+    assert not shelf.find("Shall we go to the lake on Sunday?", injectable_only=True)
+
+
 def test_an_important_rule_is_among_the_first_three(new_shelf, english):
     shelf = new_shelf(english)
     for day in range(10, 25):
