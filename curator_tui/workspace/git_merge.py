@@ -68,7 +68,7 @@ def _merged_tree(top: Path, commits: Sequence[str], workspace: Path, derived: Se
         if conflicts := [path for path in unmerged if not resolved.get(path)]:
             raise CuratorError(
                 f"Not shared: both sides changed the same part of {', '.join(conflicts)}. Nothing was"
-                " changed or lost; run git pull --no-rebase, resolve the conflict and commit"
+                " changed or lost; choose a side with git pull --no-rebase -X ours, or -X theirs"
             )
         rows = "".join(f"{blob.mode} {blob.id}\t{path}\0" for path, blob in resolved.items() if blob)
         git(top, "update-index", "-z", "--index-info", stdin=rows, env=env)

@@ -95,9 +95,11 @@ def test_only_a_complete_reply_counts(server, name, reason):
         ("openai", (429, {}, {"retry-after": "7"}), "fewer requests", 7),
         ("anthropic", (529, {}, {"retry-after": "soon"}), "unavailable", 900),
         ("llama.cpp", (400, {"error": {"message": "exceeds the available context size"}}), "too long", 60),
+        ("ollama", '{"facts": [{"text": "cut', "not the JSON", 60),
+        ("ollama", "{}", "not the JSON", 60),
         ("ollama", (404, {"error": "model not found"}), "no model llama3.2", 3600),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_each_apis_own_failures(server, name, reply, said, wait):
     result = failure(server, name, reply)
@@ -108,8 +110,6 @@ def test_each_apis_own_failures(server, name, reply, said, wait):
 @pytest.mark.parametrize(
     ("reply", "said"),
     [
-        ('{"facts": [{"text": "cut', "not the JSON"),
-        ("{}", "not the JSON"),
         ((200, {}), "no usable reply"),
         ((200, b"<html>Sign in</html>", {"content-type": "text/html"}), "no usable reply"),
         ((502, b"<html>Bad gateway</html>"), "HTTP 502"),

@@ -155,6 +155,7 @@ def test_someone_elses_words_do_not_become_a_rule(server):
         ("Kiosk port is not 8123", "duplicate", False),
         ("Kiosk port is 8123 on Birch", "duplicate", False),
         ("Kiosk pin is 8123", "duplicate", False),
+        ("自助机改用别的端口", "duplicate", False),
         ("Kiosk port is 9000", "unsure", False),
     ],
 )

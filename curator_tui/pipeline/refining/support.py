@@ -16,6 +16,7 @@ from curator_tui.text import CJK, fold, has_cjk
 
 LEAST_SHARED = 2 / 3
 MOST_CONTRADICTION = 0.3
+LEAST_ENTAILMENT = 0.8
 _TOKEN = re.compile(rf"[{CJK}]|[^\W{CJK}]+(?:'[a-z]+)?|❌")
 _CAPITALISED = re.compile(rf"(?<![^\W{CJK}])[^\W{CJK}]*[A-ZÀ-ÞА-Я][^\W{CJK}]*")
 _LITERAL = re.compile(r"`([^`]+)`|([\w~-]*[a-z][\w-]*(?:[./@_][\w-]{2,})+)", re.ASCII)
@@ -53,9 +54,14 @@ def supported(claim: str, source: str, under: str = "", dates: Sequence[str] = (
 
 
 def contradicts(claim: str, source: str, models: Models) -> bool:
-    """What words cannot show: "first" for "last", or two people who swapped places. English only."""
-    chances = None if has_cjk(claim) else models.entail([(source, claim)])
-    return chances is not None and bool(chances[0][0] > MOST_CONTRADICTION)
+    """What words cannot show: "first" for "last", or two people who swapped places."""
+    return _chances(claim, source, models)[0] > MOST_CONTRADICTION
+
+
+def _chances(claim: str, source: str, models: Models) -> tuple[float, float]:
+    """Of contradiction and of entailment. The pair model knows only English, and may be missing."""
+    found = None if has_cjk(claim) else models.entail([(source, claim)])
+    return (0, 0) if found is None else (float(found[0][0]), float(found[0][1]))
 
 
 def keeps(rewrite: str, original: str, source: str) -> bool:
@@ -76,12 +82,13 @@ def keeps(rewrite: str, original: str, source: str) -> bool:
 def could_repeat(later: str, earlier: str, models: Models) -> bool:
     """False where calling it a repeat would lose a new number, name or value, or a reversal."""
     first, _, rest = later.partition(" ")
+    contradiction, entailment = _chances(later, earlier, models)
     return (
         not _unknown_numbers(later, earlier)
         and _names_known(rest if first.istitle() else later, earlier)
         and _negated(later) == _negated(earlier)
-        and not _swaps_a_word(later, earlier)
-        and not contradicts(later, earlier, models)
+        and contradiction <= MOST_CONTRADICTION
+        and (entailment >= LEAST_ENTAILMENT or _words_known(later, earlier))
     )
 
 

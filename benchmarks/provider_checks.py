@@ -1,9 +1,10 @@
 """How well the check on a provider's sentences tells faithful ones from altered ones.
 
-    python benchmarks/support.py FOLDER_OF_NOTES [PAIRS.jsonl]
+    python benchmarks/provider_checks.py FOLDER_OF_NOTES [PAIRS.jsonl]
 
 Each sentence of the notes is offered against its own passage: as it stands, behind its heading, and with one
-thing changed. PAIRS has lines of {"old", "new", "relation"}, and "new" is offered against "old".
+thing changed; these meet the word checks alone. PAIRS has lines of {"old", "new", "relation"}, and "new" is
+offered against "old", with the pair model too.
 """
 
 import json
@@ -12,7 +13,10 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
-from curator_tui.pipeline.refining.support import could_repeat, supported
+from measure import table
+
+from curator_tui.inference.local import LocalModels
+from curator_tui.pipeline.refining.support import contradicts, could_repeat, supported
 from curator_tui.sources.markdown import parse
 from curator_tui.text import sentences
 
@@ -41,12 +45,19 @@ def main() -> None:
                         offers[f"altered: {name}"] = changed
                 for name, claim in offers.items():
                     passed[name].append(supported(claim, passage.text, passage.context))
+    models = LocalModels()
+    models.prepare("english")
     for line in Path(sys.argv[2]).read_text(encoding="utf-8").splitlines() if sys.argv[2:] else ():
         pair = json.loads(line)
-        passed[f"pair: {pair['relation']}"].append(supported(pair["new"], pair["old"]))
-        passed[f"pair may be called a repeat: {pair['relation']}"].append(could_repeat(pair["new"], pair["old"]))
-    for name, results in sorted(passed.items()):
-        print(f"{name:42} {sum(results):5} of {len(results):5} pass  {sum(results) / len(results):.3f}")
+        new, old, relation = pair["new"], pair["old"], pair["relation"]
+        passed[f"{relation} pair: as a rewrite"].append(
+            supported(new, old) and not contradicts(new, old, models)
+        )
+        passed[f"{relation} pair: as a repeat"].append(could_repeat(new, old, models))
+    rows = [
+        (name, sum(found), len(found), f"{sum(found) / len(found):.3f}") for name, found in passed.items()
+    ]
+    table(("Offered", "Pass", "Of", "Share"), sorted(rows))
 
 
 if __name__ == "__main__":
