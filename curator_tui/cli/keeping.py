@@ -28,7 +28,8 @@ def curate(terminal: Terminal, args: Namespace) -> None:
         proposed = (
             f"{'would propose' if run['dry_run'] else 'proposed'} {_cards(run['proposed']) or 'nothing new'}"
         )
-        yield f"Read {counted(run['notes'], 'note')} in {run['seconds']:.1f} s and {proposed}."
+        read = counted(run["notes"], "note") if run["notes"] else "the workspace"
+        yield f"Read {read} in {run['seconds']:.1f} s and {proposed}."
         yield f"{counted(run['pending'], 'card')} {'would be ' if run['dry_run'] else ''}pending."
         if run["no_data"]:
             yield f"No data for {', '.join(run['no_data'])}."

@@ -15,7 +15,7 @@ from curator_tui.sources.files import decode
 from curator_tui.sources.markdown import parse_memory
 from curator_tui.text import fingerprint, normalise
 from curator_tui.workspace import files, layout
-from curator_tui.workspace.document import split_lines
+from curator_tui.workspace.document import refuse_conflict, split_lines
 from curator_tui.workspace.outline import SUMMARY
 
 EDIT_SIMILARITY = 70
@@ -71,6 +71,7 @@ def _read_changed(
         try:
             raw = seen[path] if path in seen else files.read(desk.root / path)
             contents[path] = decode(raw or b"", path)
+            refuse_conflict(path, contents[path])
             if not (mark and mark.cursor == files.digest(raw)):
                 parsed = parse_memory(contents[path], path)
                 passages[path] = [p for p in parsed if p.kind != "heading" and normalise(p.text)]

@@ -15,7 +15,7 @@ from curator_tui.review.desk import Desk
 from curator_tui.review.draft import Draft
 from curator_tui.review.needles import Needles
 from curator_tui.text import normalise
-from curator_tui.workspace import files
+from curator_tui.workspace import after_action, files
 from curator_tui.workspace.declined import in_context, is_distinctive
 from curator_tui.workspace.document import Document
 
@@ -205,7 +205,7 @@ def erase_documents(desk: Desk, needles: Needles) -> list[str]:
     failures = []
     for path in _written_documents(desk):
         try:
-            journal.edit(desk, path, lambda document: _drop_lines(document, needles.found_in))
+            journal.edit(desk, path, partial(_erase_lines, needles=needles))
         except CuratorError as error:
             failures.append(str(error))
     for file in (*(desk.state / BACKUPS).glob("*"), *(desk.root / paths.TOOL_OUTPUT).rglob("*")):
@@ -219,6 +219,13 @@ def erase_documents(desk: Desk, needles: Needles) -> list[str]:
     for log in desk.state.glob("service.log*"):
         log.write_bytes(b"")
     return failures
+
+
+def _erase_lines(document: Document, needles: Needles) -> None:
+    if document.path != paths.AFTER_ACTION:
+        _drop_lines(document, needles.found_in)
+    elif any(map(needles.found_in, document.lines)):
+        document.become(after_action.without_lines("".join(document.lines), needles.found_in))
 
 
 def _written_documents(desk: Desk) -> Iterator[str]:

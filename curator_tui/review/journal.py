@@ -17,7 +17,7 @@ from curator_tui.review.draft import Draft, shifted
 from curator_tui.review.entries import follow
 from curator_tui.text import normalise, shorten
 from curator_tui.views import Decision
-from curator_tui.workspace import files
+from curator_tui.workspace import files, layout
 from curator_tui.workspace.document import Document, bare
 
 request_token: ContextVar[str] = ContextVar("request_token", default="")
@@ -201,7 +201,7 @@ def track(desk: Desk, documents: Iterable[Document], records: Records) -> None:
     for document in documents:
         key = FOLLOWED + document.path
         placed = [memory for memory in changed if memory.path == document.path]
-        if document.path not in desk.memory_files and not placed:
+        if document.path not in (*desk.memory_files, *layout.ARCHIVES) and not placed:
             continue
         mark = desk.store.bookmarks.get(key)
         current = mark and mark.cursor == files.digest(document.raw)

@@ -66,6 +66,7 @@ class Daily:
         core, notes = self._core, self._library.daily_notes()
         now, dry = core.desk.settings.now(), tray is not self._tray
         missing = [one for one in ([day] if day else self._days_since_last_run()) if one not in notes]
+        missing = missing if notes or day else []
         newest = day or self._library.newest_day()
         for topic, find in (("finding patterns", self._findings), ("relating memories", self._relations)):
             with core.surviving(topic):

@@ -42,6 +42,8 @@ def examine(parts: Parts, mend: bool) -> list[Finding]:
     with core.turn:
         parts.forgetting.finish()
     if mend:
+        if core.index.mend():
+            findings.append(Finding("index", "mended", "A damaged part of the search index is rebuilt."))
         parts.lookout.rescan_soon()
         parts.worker.drain("watching", "reading memory", "indexing", "writing derived files")
     unreadable = {**core.desk.unreadable, **parts.conversations.unreadable}.values()
@@ -93,7 +95,7 @@ def _memory(parts: Parts) -> Iterator[Finding]:
     )
     promoted = sum(memory.promoted and memory.is_held for memory in core.store.memories.values())
     if openclaw_setting(DREAMING) is not False and (is_openclaws or promoted):
-        so_far = f" ({promoted} entries so far)" if promoted else ""
+        so_far = f" (entries so far: {promoted})" if promoted else ""
         detail = f"OpenClaw's dreaming writes to {path} without review{so_far}."
         yield Finding("dreaming", "warning", detail, f"Run `openclaw config set {DREAMING} false`.")
 

@@ -51,7 +51,12 @@ def stage_store(core: Core, tray: Tray, kind: str, source: Path) -> Imported:
     from curator_tui.sources.stores import read_store
 
     stored = read_store(kind, source)
-    return replace(_stage(core, tray, stored.cards, kind), skipped=tuple(stored.skipped))
+    inside = f"{core.root}/"
+    cards = [
+        replace(card, evidence=tuple(replace(e, path=e.path.removeprefix(inside)) for e in card.evidence))
+        for card in stored.cards
+    ]
+    return replace(_stage(core, tray, cards, kind), skipped=tuple(stored.skipped))
 
 
 def _stage(core: Core, tray: Tray, cards: Sequence[Card], origin: str) -> Imported:

@@ -49,6 +49,10 @@ class Intake:
         self._total = done + len(self._waiting)
         self._report()
 
+    @property
+    def is_behind(self) -> bool:
+        return bool(self._waiting)
+
     def _report(self) -> None:
         left = len(self._waiting)
         self._core.progress(

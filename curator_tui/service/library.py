@@ -77,7 +77,7 @@ class Library:
         self._total = 0
         self._records_lock = threading.Lock()
         self._changed: set[str] = set()
-        self._records_compared = False
+        self._compared_at = -1
         self._parsed = lru_cache(maxsize=100)(self._parse)
         core.store.listeners.append(self._written)
 
@@ -182,13 +182,14 @@ class Library:
 
     def index_records(self) -> bool:
         """Called before every search too, so that what was just accepted is found."""
-        if self._records_compared and not self._changed:
-            return False
         store, index = self.core.store, self.core.index
         with self._records_lock:
+            is_whole = self._compared_at == index.emptied
+            if is_whole and not self._changed:
+                return False
             stamps, ids = index.stamps(), set(self._changed)
             self._changed -= ids
-            if not self._records_compared:
+            if not is_whole:
                 ids |= {
                     *store.memories,
                     *store.cards,
@@ -207,7 +208,7 @@ class Library:
             except BaseException:
                 self._changed |= ids
                 raise
-            self._records_compared = True
+            self._compared_at = index.emptied
         return True
 
     def _doc(self, id: str) -> Doc | None:

@@ -34,7 +34,7 @@ class Lookout:
         else:
             changed = self._library.scan(told) if told else set()
         desk = self._core.desk
-        basis = desk.memory_files, desk.settings, self._core.local.encoder
+        basis = desk.memory_files, desk.settings, self._core.local.encoder, self._core.index.emptied
         if not changed - desk.memory_files and basis == self._planned_for:
             return False
         self._library.plan()

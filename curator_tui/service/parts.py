@@ -47,8 +47,8 @@ class Parts:
         self.derived = Derived(core, library, tray)
         self.daily = Daily(core, library, tray)
         self.provider = ProviderWork(core, library, tray)
-        self.repository = Repository(core, self.derived, self.lookout)
         self.forgetting = Forgetting(core, library, self.derived, self.provider)
+        self.repository = Repository(core, self.derived, self.forgetting)
         self.looked = threading.Event()
         """Set once memories and notes can be searched by keyword."""
         self._unembedded = 0
@@ -66,7 +66,7 @@ class Parts:
                 "indexing", lambda _: self.library.index_records() or self.library.index_some(imports=False)
             ),
             Chore("choosing models", self._choose_models),
-            Chore("tidying", self.upkeep.step),
+            Chore("tidying", self._tidy),
             Chore("writing derived files", self.derived.step),
             Chore("embedding memory", lambda _: self.tray.warm_up()),
             Chore("capturing", lambda _: self.conversations.capture()),
@@ -87,6 +87,11 @@ class Parts:
             self.core.announce(revised=False)
         # Work that was planned for another encoder is planned again.
         return self.core.local.encoder != before
+
+    def _tidy(self, hurry: bool) -> bool:
+        # The cursor stays on the first card that arrives, which should not be a clean-up.
+        is_first = not self.core.store.cards and self.intake.is_behind
+        return (hurry or not is_first) and self.upkeep.step(hurry)
 
     def _embed(self) -> bool:
         left = self.core.index.catch_up()
@@ -129,6 +134,7 @@ class Parts:
             with suppress(CuratorError):
                 self.derived.write()
                 self.repository.sync(share=False)
+        self.lookout.watcher.stop()
         core.store.lock.acquire()
         core.desk.shared.carry_over()
         if core.store.database.file.exists():

@@ -11,7 +11,6 @@ from curator_tui.records import Memory
 from curator_tui.service.core import Core
 from curator_tui.service.library import NOTE_ID, text_of_note
 from curator_tui.service.parts import Parts
-from curator_tui.sources.redact import redact
 from curator_tui.text import fingerprint, fold
 from curator_tui.views import Filters, Hit
 from curator_tui.workspace import git
@@ -38,7 +37,7 @@ def search(
         return not id.startswith(NOTE_ID) or bool(filters.as_of) or text_of_note(id) not in outdated
 
     hits = core.index.search(
-        query if settings.search.embeddings == "local" else redact(query),
+        query,
         top_k=top_k + (SPARE if cites and not injectable_only else 0),
         depth=depth,
         filters=filters,

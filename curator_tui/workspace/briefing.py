@@ -40,10 +40,11 @@ def render(passages: dict[str, list[Passage]], memories: Sequence[Memory], waiti
 
     offered = {
         "Persona": prose("Persona")[:3],
-        "Owner": prose("Owner")[:5],
+        "Owner": prose("Owner")[:5] or best("person"),
         "Critical rules": best("rule", "preference"),
         "Active projects": prose("Active projects")[:4] + best("project", by_date=True),
         "Recent decisions": best("decision", by_date=True),
+        "Lessons": best("lesson")[:3],
         "Open todos": [p.text for p in passages["Open todos"] if p.checked is False],
     }
     head = f"# Briefing\n\n*Written by Curator on {today}.*\n"

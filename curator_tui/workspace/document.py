@@ -21,6 +21,11 @@ def bare(lines: Sequence[str]) -> list[str]:
     return [line.rstrip("\r\n") for line in lines]
 
 
+def refuse_conflict(path: str, text: str) -> None:
+    if all(f"\n{mark} " in f"\n{text}" for mark in ("<<<<<<<", ">>>>>>>")):
+        raise CuratorError(f"{path} holds git conflict markers. Resolve them first.")
+
+
 class Document:
     def __init__(self, path: str, raw: bytes | None) -> None:
         self.path = path
@@ -36,7 +41,7 @@ class Document:
             ) from None
         if "\0" in text:
             raise CuratorError(f"{path} is not UTF-8 text, so it is left alone. Save it as UTF-8.")
-        self._in_conflict = all(f"\n{mark} " in f"\n{text}" for mark in ("<<<<<<<", ">>>>>>>"))
+        self._text = text
         self.lines = split_lines(text)
         first = self.lines[0] if self.lines else ""
         self.ending = first[len(first.rstrip("\r\n")) :] or "\n"
@@ -65,8 +70,8 @@ class Document:
                 self.replace(new_start + 1, end - start, new[new_start:new_end])
 
     def _splice(self, line: int, count: int, added: Sequence[str], heading: str = "") -> None:
-        if self._in_conflict:
-            raise CuratorError(f"{self.path} holds git conflict markers. Resolve them first.")
+        if not self.edits:
+            refuse_conflict(self.path, self._text)
         removed = tuple(self.lines[line - 1 : line - 1 + count])
         self.edits.append(Edit(self.path, line, removed, tuple(added), heading, self._anchor(line)))
         self.lines[line - 1 : line - 1 + count] = added

@@ -19,6 +19,7 @@ _TYPES = {
 }
 _OWN_FIELDS = ("category", "importance", "tags", "entities", "evidence", "branch", "status", "approved")
 _PLACE_FIELDS = ("path", "heading", "valid_to", "superseded_by")
+_CONFLICT_MARKS = ("<<<<<<<", "|||||||", "=======", ">>>>>>>")
 SIGNATURE = "Written by Curator from approved memories"
 SUBJECTS_SHOWN, FACTS_A_SUBJECT, RECENT_SHOWN = 20, 5, 10
 
@@ -61,7 +62,9 @@ def render_extracted(memories: Sequence[Memory], links: Collection[Link], foreig
 
 
 def _lines(data: bytes) -> Iterator[str]:
-    return filter(str.strip, data.decode("utf-8-sig", "replace").replace("\r", "\n").split("\n"))
+    """Without git's conflict markers: both sides of a conflict are taken in."""
+    lines = data.decode("utf-8-sig", "replace").replace("\r", "\n").split("\n")
+    return (line for line in lines if line.strip() and not line.startswith(_CONFLICT_MARKS))
 
 
 def foreign_lines(data: bytes) -> list[str]:

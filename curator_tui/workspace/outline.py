@@ -58,7 +58,7 @@ def sections(lines: Sequence[str]) -> list[Section]:
 def as_text(text: str) -> str:
     """One line that Markdown reads as nothing but the text of an entry."""
     line = re.sub(rf"(?i)<(?=!--|/?(?:private|{OWN_TAG}))", r"\\<", one_line(text))
-    return "\\" + line if _BLOCK_START.match(line) else re.sub(r"^(\d{1,9})([.)]\s)", r"\1\\\2", line)
+    return "\\" + line if _BLOCK_START.match(line) else re.sub(r"^(\d{1,9})([.)](?:\s|$))", r"\1\\\2", line)
 
 
 def add_entry(document: Document, section: Section, text: str) -> None:

@@ -11,6 +11,9 @@ from curator_tui.review.draft import Draft
 from curator_tui.service.parts import Parts
 from curator_tui.views import Decision
 
+QUICKLY_READ = 1500
+"""With more memories than this, reading their files again is left to the worker."""
+
 
 class Base:
     def __init__(self, parts: Parts) -> None:
@@ -19,6 +22,8 @@ class Base:
 
     def _follow(self) -> None:
         """Before a read. If the changes cannot be stored, as on a full disk, the read still answers."""
+        if len(self._store.memories) > QUICKLY_READ and self._parts.looked.is_set():
+            return
         with suppress(CuratorError):
             self._parts.follow()
 

@@ -56,7 +56,8 @@ class Reviewing(Base):
 
     def accept(self, ids: Sequence[str], choice: Choice | None = None) -> Decision:
         choice = choice or Choice()
-        card, *others = verdicts.pending(self._desk, ids)
+        with self._store.lock:
+            card, *others = verdicts.pending(self._desk, ids)
         if card.cleanup and card.cleanup.action == "forget" and not others:
             self._parts.forgetting.forget(card.cleanup.targets, sources=False, dry_run=False)
             return self.history(1)[0]
