@@ -1,6 +1,6 @@
-"""Trains the pair classifier's heads on training/pairs/ and writes the shipped weights.
+"""Trains the pair classifier's heads and writes the shipped weights.
 
-python training/pairs.py [HELD_OUT.jsonl]
+    python -m training.pairs [HELD_OUT.jsonl]
 
 It prints cross-validated figures, split by family, and figures for the held-out file, whose lines have
 `old`, `new` and `relation`.
@@ -11,158 +11,113 @@ import random
 import sys
 import warnings
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import GroupKFold
 from sklearn.neural_network import MLPClassifier
-from sklearn.preprocessing import StandardScaler
 
 from curator_tui.inference.contract import embedded_text
 from curator_tui.inference.local import LocalModels
+from curator_tui.inference.local.catalog import LABELS
 from curator_tui.pipeline.relating import features, judge
 from curator_tui.pipeline.relating.claims import claim
+from training.pair_examples import COMPATIBLE, CONFLICT, DUPLICATE, Example, everything
 
-MARKS = dict(zip("!=~", range(3), strict=True))
-CONFLICT, DUPLICATE, COMPATIBLE = range(3)
+RELATIONS = ("conflict", "duplicate", "compatible")
 # A memory is embedded with the headings above it, which often say nothing.
 HEADINGS = ["", "", "Memory", "Long-term memory › Notes", "MEMORY.md › Facts"]
 MEMBERS = 4
-
-
-class Example(NamedTuple):
-    old: str
-    new: str
-    relation: int
-    family: int
-    written: bool = True
-
-
-def read_examples():
-    lines = [
-        line
-        for file in sorted(Path(__file__).with_suffix("").glob("*.txt"))
-        for line in file.read_text(encoding="utf-8").splitlines()
-        if not line.startswith("#")
-    ]
-    examples = []
-    for family, line in enumerate(lines):
-        old, *rest = line.split(" | ")
-        later = [(text[2:], MARKS[text[0]]) for text in rest]
-        examples += [Example(old, text, relation, family) for text, relation in later]
-        # A rewording stands in the same relations as the statement itself.
-        for reworded in (text for text, relation in later if relation == DUPLICATE):
-            examples.append(Example(reworded, old, DUPLICATE, family, False))
-            examples += [Example(reworded, *other, family, False) for other in later if other[1] != DUPLICATE]
-    return examples + strangers(examples)
-
-
-def strangers(examples):
-    """Each first statement with the other family's statement that shares most words: the usual neighbour."""
-    written = [example for example in examples if example.written]
-    terms = [set(claim(example.new).terms) for example in written]
-    found = []
-    for family, old in {example.family: example.old for example in written}.items():
-        own = set(claim(old).terms)
-        shared = [
-            len(own & other) * (each.family != family) for other, each in zip(terms, written, strict=True)
-        ]
-        found.append(Example(old, written[int(np.argmax(shared))].new, COMPATIBLE, family, False))
-    return found
+NAMED_COLUMNS = len(features.of_words(claim(""), claim(""), 0)) + len(LABELS)
+# The columns past those are the pair model's inner state. Together they weigh as much as this many others.
+STATE_WEIGHT = 48
 
 
 def tables(examples, models):
-    """For each head, the examples that it reads and their features."""
+    """For each head, the features of every example."""
     claims = [(claim(example.old), claim(example.new)) for example in examples]
-    latin = np.array([old.latin and new.latin for old, new in claims])
-    read = features.of_pair_model(
-        [pair for pair, ok in zip(claims, latin, strict=True) if ok], models["english"]
-    )
     olds = [embedded_text(random.Random(example.old).choice(HEADINGS), example.old) for example in examples]
-    news = [example.new for example in examples]
-    texts = sorted({*olds, *news})
 
     def rows(similarities):
-        pairs = zip(claims, similarities, strict=True)
-        return np.array([features.of_words(*pair, near, lambda _: 1.0) for pair, near in pairs], np.float32)
+        return np.array(
+            [features.of_words(*pair, near) for pair, near in zip(claims, similarities, strict=True)]
+        )
 
-    everything = np.arange(len(examples))
-    found = {judge.WORDS: (everything, rows([0] * len(examples)))}
+    found = {judge.WORDS: rows([0] * len(examples))}
     for encoder, local in models.items():
-        vectors = dict(zip(texts, local.embed(texts), strict=True))
-        table = rows([vectors[old] @ vectors[new] for old, new in zip(olds, news, strict=True)])
-        chosen = everything[latin] if encoder == "english" else everything
-        found[encoder] = chosen, table[chosen]
-        found[f"{encoder}+pair"] = everything[latin], np.hstack([table[latin], read])
+        found[encoder] = rows((local.embed(olds) * local.embed([each.new for each in examples])).sum(axis=1))
+        found[f"{encoder}+pair"] = np.hstack([found[encoder], features.of_pair_model(claims, local)])
     return found
 
 
 def fit(rows, relations):
     """Several small networks, laid side by side as one, with the scaling folded in."""
-    scaler = StandardScaler().fit(rows)
+    mean, scale = rows.mean(axis=0), rows.std(axis=0)
+    scale[scale == 0] = 1
+    scale[NAMED_COLUMNS:] *= np.sqrt(len(scale[NAMED_COLUMNS:]) / STATE_WEIGHT)
+    scaled = ((rows - mean) / scale).astype(np.float32)
+    options = {"alpha": 0.15, "max_iter": 25, "batch_size": 128, "learning_rate_init": 0.002}
     members = [
-        MLPClassifier((12,), alpha=4, solver="lbfgs", max_iter=80, random_state=seed).fit(
-            scaler.transform(rows.astype(float)), relations
-        )
-        for seed in range(MEMBERS)
+        MLPClassifier((24,), random_state=seed, **options).fit(scaled, relations) for seed in range(MEMBERS)
     ]
-    inner = np.hstack([member.coefs_[0] for member in members]) / scaler.scale_[:, None]
+    inner = np.hstack([member.coefs_[0] for member in members]) / scale[:, None]
     parts = (
         inner,
-        np.hstack([member.intercepts_[0] for member in members]) - scaler.mean_ @ inner,
+        np.hstack([member.intercepts_[0] for member in members]) - mean @ inner,
         np.vstack([member.coefs_[1] for member in members]) / MEMBERS,
         np.mean([member.intercepts_[1] for member in members], axis=0),
     )
     return judge.Head(*(part.astype(np.float32) for part in parts))
 
 
-def figures(examples, chances):
-    said = []
-    for example, row in zip(examples, chances, strict=True):
-        verdict = judge.verdict(claim(example.old), claim(example.new), row)
-        said.append(
-            DUPLICATE if verdict.repeats else CONFLICT if verdict.conflict >= judge.LIKELY else COMPATIBLE
+def report(title, name, examples, chances):
+    for script, latin in (("Latin script", True), ("other scripts", False)):
+        pairs = []
+        for example, row in zip(examples, chances, strict=True):
+            old, new = claim(example.old), claim(example.new)
+            if example.origin == "written" and old.latin == latin:
+                verdict = judge.verdict(old, new, row, read=name.endswith("+pair"))
+                conflicts = verdict.conflict >= judge.LIKELY
+                pairs.append(
+                    (
+                        example.relation,
+                        DUPLICATE if verdict.repeats else CONFLICT if conflicts else COMPATIBLE,
+                    )
+                )
+        f1 = [
+            2 * pairs.count((r, r)) / max(sum(pair.count(r) for pair in pairs), 1)
+            for r in (CONFLICT, DUPLICATE)
+        ]
+        print(
+            f"{name}, {title}, {script}: {len(pairs)} pairs, conflict F1 {f1[0]:.2f}, duplicate F1 {f1[1]:.2f}, "
+            f"corrections lost {pairs.count((CONFLICT, DUPLICATE))} of {sum(r == CONFLICT for r, _ in pairs)}"
         )
-    pairs = [(example.relation, guess) for example, guess in zip(examples, said, strict=True)]
-
-    def f1(relation):
-        return 2 * pairs.count((relation, relation)) / sum(pair.count(relation) for pair in pairs)
-
-    return (
-        f"{len(pairs)} pairs, conflict F1 {f1(CONFLICT):.2f}, duplicate F1 {f1(DUPLICATE):.2f}, "
-        f"corrections lost {pairs.count((CONFLICT, DUPLICATE))}, others lost {pairs.count((COMPATIBLE, DUPLICATE))}"
-    )
 
 
-def cross_validated(examples, rows):
-    relations = np.array([example.relation for example in examples])
-    chances = np.zeros((len(examples), 3))
+def cross_validated(examples, rows, relations):
+    chances = np.zeros((len(examples), len(RELATIONS)))
     for train, test in GroupKFold(4).split(rows, groups=[example.family for example in examples]):
         chances[test] = fit(rows[train], relations[train])(rows[test])
-    written = [at for at, example in enumerate(examples) if example.written]
-    return figures([examples[at] for at in written], chances[written])
+    return chances
 
 
 def main(models, held_out=None):
     warnings.simplefilter("ignore", ConvergenceWarning)
-    examples = read_examples()
+    examples = everything(models)
+    relations = np.array([example.relation for example in examples])
     heads = {}
-    for name, (chosen, rows) in tables(examples, models).items():
-        own = [examples[at] for at in chosen]
-        heads[name] = fit(rows, [example.relation for example in own])
-        print(f"{name}, cross-validated: {cross_validated(own, rows)}")
+    for name, rows in tables(examples, models).items():
+        heads[name] = fit(rows, relations)
+        report("cross-validated", name, examples, cross_validated(examples, rows, relations))
     arrays = {
         f"{name}.{part}": array for name, head in heads.items() for part, array in head._asdict().items()
     }
     np.savez(judge.WEIGHTS, **arrays)
     if held_out:
         cases = map(json.loads, Path(held_out).read_text(encoding="utf-8").splitlines())
-        unseen = [
-            Example(case["old"], case["new"], judge.RELATIONS.index(case["relation"]), 0) for case in cases
-        ]
-        for name, (chosen, rows) in tables(unseen, models).items():
-            print(f"{name}, held out: {figures([unseen[at] for at in chosen], heads[name](rows))}")
+        unseen = [Example(case["old"], case["new"], RELATIONS.index(case["relation"]), "") for case in cases]
+        for name, rows in tables(unseen, models).items():
+            report("held out", name, unseen, heads[name](rows))
 
 
 if __name__ == "__main__":

@@ -1,12 +1,14 @@
 """Writes the outputs that the built models are tested against. Needs torch and transformers.
 
-python training/reference_outputs.py > tests/inference/reference.json
+python -m training.reference_outputs > tests/inference/reference.json
 """
 
 import json
 
 import torch
 from transformers import AutoModel, AutoModelForSequenceClassification, AutoTokenizer
+
+from curator_tui.inference.local import catalog
 
 TEXTS = [
     "Offsite backup now starts at 04:15",
@@ -22,36 +24,31 @@ PAIRS = [
     (TEXTS[1], "Invoices are PDF files"),
     ("The printer is in the hall. " * 12, "There is a printer in the hall"),
 ]
-ENCODERS = {
-    "intfloat/e5-small-v2": "passage: ",
-    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": "",
-}
-CLASSIFIERS = [
-    "cross-encoder/ms-marco-MiniLM-L6-v2",
-    "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
-    "cross-encoder/nli-deberta-v3-xsmall",
-]
 KEPT_DIMENSIONS = 48
 
 
-def rounded(values):
-    return [round(value, 3) for value in values.tolist()]
-
-
-def main():
-    outputs = {"texts": TEXTS, "pairs": PAIRS}
-    for repo, prefix in ENCODERS.items():
-        tokenize, model = AutoTokenizer.from_pretrained(repo), AutoModel.from_pretrained(repo)
-        means = [model(**tokenize(prefix + text, return_tensors="pt"))[0][0].mean(0) for text in TEXTS]
-        outputs[repo] = [rounded((mean / mean.norm())[:KEPT_DIMENSIONS]) for mean in means]
-    for repo in CLASSIFIERS:
-        tokenize = AutoTokenizer.from_pretrained(repo)
-        model = AutoModelForSequenceClassification.from_pretrained(repo)
-        logits = [model(**tokenize(*pair, return_tensors="pt")).logits[0] for pair in PAIRS]
-        outputs[repo] = [rounded(row.softmax(0) if len(row) > 1 else row) for row in logits]
-    print(json.dumps(outputs, ensure_ascii=False))
+def outputs(model):
+    tokenize = AutoTokenizer.from_pretrained(model.repo, revision=model.revision)
+    kind = AutoModel if model.task == "embed" else AutoModelForSequenceClassification
+    network = kind.from_pretrained(model.repo, revision=model.revision, dtype=torch.float32)
+    for texts in [(model.passage_prefix + text,) for text in TEXTS] if model.task == "embed" else PAIRS:
+        result = network(**tokenize(*texts, return_tensors="pt"), output_hidden_states=True)
+        if model.task == "embed":
+            yield torch.nn.functional.normalize(result.last_hidden_state.mean(1))[0]
+        elif model.task == "rerank":
+            yield result.logits[0]
+        else:
+            order = [network.config.label2id[label] for label in catalog.LABELS]
+            state = result.hidden_states[catalog.TELLING_LAYERS][0].mean(0)
+            yield torch.cat([result.logits[0].softmax(0)[order], state])
 
 
 if __name__ == "__main__":
     with torch.no_grad():
-        main()
+        rows = {
+            model.repo: [
+                [round(value, 3) for value in row[:KEPT_DIMENSIONS].tolist()] for row in outputs(model)
+            ]
+            for model in catalog.ALL
+        }
+    print(json.dumps({"texts": TEXTS, "pairs": PAIRS, **rows}, ensure_ascii=False))

@@ -24,4 +24,5 @@ class Models(Protocol):
         """One unit vector a text."""
 
     def entail(self, pairs: Sequence[tuple[str, str]]) -> Vectors | None:
-        """Probabilities of (contradiction, entailment, neutral) for each pair; None without the model."""
+        """For each pair, the chances of contradiction, entailment and neither, and behind them the model's
+        inner state. None without the model."""

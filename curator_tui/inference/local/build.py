@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import onnx
 from filelock import FileLock
 from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
 from huggingface_hub.utils.tqdm import tqdm
@@ -84,11 +85,13 @@ def is_sound(file: Path) -> bool:
 
 
 def write_network(model: Model, config: Path, checkpoint: Path, folder: Path) -> None:
-    weights = {_FAMILY.sub("", name): array for name, array in load_file(checkpoint).items()}
-    words = weights.pop("embeddings.word_embeddings.weight")
+    stored = {_FAMILY.sub("", name): array for name, array in load_file(checkpoint).items()}
+    words = stored.pop("embeddings.word_embeddings.weight")
+    weights = {name: array.astype(np.float32) for name, array in stored.items()}
     (folder / catalog.WORDS).write_bytes(words.astype(np.float16).data)
     graph = Graph(model, json.loads(config.read_bytes()), weights).build()
-    (folder / catalog.GRAPH).write_bytes(graph.SerializeToString())
+    # With the weights in a file of their own, loading takes half the memory.
+    onnx.save(graph, folder / catalog.GRAPH, save_as_external_data=True, location=catalog.WEIGHTS)
 
 
 def write_tokenizer(source: Path, folder: Path) -> None:

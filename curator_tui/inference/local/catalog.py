@@ -9,12 +9,16 @@ from curator_tui import paths
 from curator_tui.inference.contract import Encoder
 
 # Raise it when a build's files change meaning; every model is then built again.
-FORMAT = 2
+FORMAT = 3
 GRAPH = "graph.onnx"
+WEIGHTS = "weights.bin"
 WORDS = "words.f16"
 WORD_PIECES = "tokenizer.json"
 SENTENCE_PIECES = "tokenizer.model"
 MANIFEST = "manifest.json"
+LABELS = ("contradiction", "entailment", "neutral")
+# After this many layers a pair model still knows how two texts differ; the rest boil that down to its labels.
+TELLING_LAYERS = 10
 
 
 class Model(NamedTuple):
@@ -25,6 +29,8 @@ class Model(NamedTuple):
     pair_separators: int = 1
     passage_prefix: str = ""
     query_prefix: str = ""
+    spiky: bool = False
+    """A few of its tokens have huge activations, so each token needs an int8 scale of its own."""
 
     @property
     def name(self) -> str:
@@ -87,10 +93,19 @@ RERANKERS: dict[Encoder, Model] = {
     ),
 }
 # Up to 128 tokens DeBERTa's relative positions need no buckets, which the graph relies on.
-PAIR_MODEL = Model(
-    "cross-encoder/nli-deberta-v3-xsmall",
-    "a150876415327c80daeff35ca6f68f5ed8cf5c24",
-    "entail",
-    max_tokens=128,
-)
-ALL = (*ENCODERS.values(), *RERANKERS.values(), PAIR_MODEL)
+PAIR_MODELS: dict[Encoder, Model] = {
+    "english": Model(
+        "cross-encoder/nli-deberta-v3-xsmall",
+        "a150876415327c80daeff35ca6f68f5ed8cf5c24",
+        "entail",
+        max_tokens=128,
+    ),
+    "multilingual": Model(
+        "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
+        "b5113eb38ab63efdd7f280f8c144ea8b13f978ce",
+        "entail",
+        max_tokens=128,
+        spiky=True,
+    ),
+}
+ALL = (*ENCODERS.values(), *RERANKERS.values(), *PAIR_MODELS.values())

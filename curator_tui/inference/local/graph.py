@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
 
-from curator_tui.inference.local.catalog import Model
+from curator_tui.inference.local.catalog import LABELS, TELLING_LAYERS, Model
 
 Array = NDArray[Any]
 Offsets = tuple[str, str, str]
@@ -35,14 +35,16 @@ class Graph:
         states = self.embeddings(length)
         offsets = self.offsets(length) if self.relative else None
         layers = self.config["num_hidden_layers"]
+        outputs = []
         for index in range(layers):
             first_only = self.model.task != "embed" and index == layers - 1
             states = self.layer(f"encoder.layer.{index}", states, offsets, first_only)
+            outputs.append(states)
         inputs = [
             helper.make_tensor_value_info("words", TensorProto.FLOAT16, ["tokens", self.width]),
             helper.make_tensor_value_info("segments", TensorProto.INT64, ["tokens"]),
         ]
-        output = helper.make_tensor_value_info(self.head(states), TensorProto.FLOAT, None)
+        output = helper.make_tensor_value_info(self.head(outputs), TensorProto.FLOAT, None)
         graph = helper.make_graph(self.nodes, self.model.name, inputs, [output], self.constants)
         opsets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
         return helper.make_model(graph, opset_imports=opsets, ir_version=9)
@@ -71,7 +73,11 @@ class Graph:
         weight, bias = (np.concatenate(parts) for parts in zip(*map(self.affine, names), strict=True))
         scale = np.maximum(np.abs(weight).max(axis=1), 1e-12) / 127
         rounded = np.round(weight.T / scale).astype(np.int8)
-        return self.op("DynamicQuantizeMatMul", states, rounded, scale, "", bias)
+        if not self.model.spiky:
+            return self.op("DynamicQuantizeMatMul", states, rounded, scale, "", bias)
+        peaks = self.op("ReduceMax", self.op("Abs", states), axes=[1])
+        product = self.op("DynamicQuantizeMatMul", self.op("Div", states, peaks), rounded, scale)
+        return self.op("Add", self.op("Mul", product, peaks), bias)
 
     def exact_dense(self, states: str, name: str) -> str:
         weight, bias = self.affine(name)
@@ -143,12 +149,18 @@ class Graph:
         to_content = self.op("GatherElements", by_position, index, axis=1)
         return self.op("Add", to_position, to_content)
 
-    def head(self, states: str) -> str:
-        pooled = self.op("ReduceMean", states, axes=[0])
+    def head(self, outputs: list[str]) -> str:
+        pooled = self.op("ReduceMean", outputs[-1], axes=[0])
         if self.model.task == "embed":
             return self.op("LpNormalization", pooled, axis=1)
         roberta = self.config["model_type"] == "xlm-roberta"
         inner = self.exact_dense(pooled, "classifier.dense" if roberta else "pooler.dense")
         inner = self.op("Gelu" if self.relative else "Tanh", inner)
         logits = self.exact_dense(inner, "classifier.out_proj" if roberta else "classifier")
-        return self.op("Softmax", logits) if self.model.task == "entail" else logits
+        if self.model.task == "rerank":
+            return logits
+        order = [self.config["label2id"][label] for label in LABELS]
+        chances = self.op("Gather", self.op("Softmax", logits), order, axis=1)
+        return self.op(
+            "Concat", chances, self.op("ReduceMean", outputs[TELLING_LAYERS - 1], axes=[0]), axis=1
+        )

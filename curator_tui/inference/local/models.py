@@ -11,7 +11,7 @@ import numpy as np
 
 from curator_tui.errors import CuratorError
 from curator_tui.inference.contract import Encoder, Vectors
-from curator_tui.inference.local.catalog import ALL, ENCODERS, PAIR_MODEL, RERANKERS, Model
+from curator_tui.inference.local.catalog import ALL, ENCODERS, PAIR_MODELS, RERANKERS, Model
 from curator_tui.inference.local.network import Network
 
 Progress = Callable[[str, int, int], None]
@@ -33,13 +33,16 @@ class LocalModels:
         return self._encoder
 
     def prepare(self, encoder: Encoder, progress: Progress | None = None) -> None:
-        """Fetches and builds what is missing, the encoder first. `progress` gets a label, done and total."""
+        """Fetches and builds what is missing. `progress` gets a label, done and total."""
         _ensure(ENCODERS[encoder], progress)
-        if encoder != self._encoder:
-            self._encoder = encoder
-            self._networks.clear()
+        try:
+            # Notes are judged afresh when the encoder arrives, so the pair model should be there by then.
+            _ensure(PAIR_MODELS[encoder], progress)
+        finally:
+            if encoder != self._encoder:
+                self._encoder = encoder
+                self._networks.clear()
         _ensure(RERANKERS[encoder], progress)
-        _ensure(PAIR_MODEL, progress)
 
     def warm(self) -> None:
         """Loads what a search needs."""
@@ -63,8 +66,8 @@ class LocalModels:
         return _run(network, [(query, text) for text in texts]).reshape(-1) if network else None
 
     def entail(self, pairs: Sequence[tuple[str, str]]) -> Vectors | None:
-        network = self._network(PAIR_MODEL) if self._encoder else None
-        return _run(network, pairs).reshape(-1, 3) if network else None
+        network = self._network(PAIR_MODELS[self._encoder]) if self._encoder else None
+        return _run(network, pairs) if network else None
 
     def verify(self, mend: bool) -> list[str]:
         """A line for each damaged or half-downloaded model. With `mend`, each is built again."""
@@ -93,7 +96,11 @@ class LocalModels:
         with self._loading[model]:
             network = self._networks.get(model)
             if network is None and model.is_built():
-                network = self._networks[model] = Network(model)
+                try:
+                    network = self._networks[model] = Network(model)
+                except Exception:  # the runtime's errors share no base class
+                    if model.is_built(thorough=True):
+                        raise
             return network
 
 

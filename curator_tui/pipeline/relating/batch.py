@@ -1,6 +1,6 @@
 """Decides what becomes of each candidate in one batch."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from msgspec import Struct, structs
@@ -9,18 +9,21 @@ from curator_tui.inference.contract import Vectors
 from curator_tui.pipeline.facts import WORTHY
 from curator_tui.pipeline.relating import evidence, judge
 from curator_tui.pipeline.relating.evidence import is_older, is_told, reference
-from curator_tui.pipeline.relating.judge import Verdict
-from curator_tui.pipeline.relating.neighbours import Index, Neighbour, Stored
-from curator_tui.records import Card, Memory
+from curator_tui.pipeline.relating.judge import Sides, Verdict
+from curator_tui.pipeline.relating.neighbours import Index, Stored
+from curator_tui.records import Card, Memory, Reference
 
 MOST_LINKS = 3
-# The chance of conflict that makes a card. Among thousands of note lines most near pairs are innocent, so
-# they need more than a statement that somebody chose to hand in, and a line that the ranker passed over more
-# again.
-CONFLICT_IN_NOTES = 0.6
-CONFLICT_IN_PASSING = 0.75
+# The chance of conflict that makes a card of a note's line. Among thousands of lines most near pairs are
+# innocent, so one that does not say that something changed needs more.
+_ANNOUNCED = 0.4
+_UNANNOUNCED = 0.8
+_SURELY_OUTDATED = 0.9
+# How hard to look: the least chance at which the pair model reads a pair, and the most pairs that it reads.
+_TOLD = 0.005, 3
+_WORTHY = 0.06, 2
+_PASSING = 0.2, 1
 _DOUBT = 0.3
-_RELATED = 0.2
 
 
 class Outcome(Struct, frozen=True):
@@ -63,7 +66,6 @@ class Batch:
     def __init__(
         self,
         index: Index,
-        candidates: Sequence[Card],
         memories: Mapping[str, Memory],
         passed: dict[str, Card],
         link_threshold: float,
@@ -72,101 +74,73 @@ class Batch:
         self._memories = memories
         self._passed = passed
         self._link_threshold = link_threshold
-        self._present = {card.id for card in candidates}
-        self._quotes = {piece.quote for card in candidates for piece in card.evidence}
 
     def stage(self, card: Card, vector: Vectors) -> Outcome:
-        outcome = self._decide(card, vector)
+        known = self._index.get(card.id)
+        outcome = (known and self._repeat(card, known)) or self._relate(card, vector)
         for changed in outcome.cards:
             self._passed.pop(changed.id, None)
-            if changed.status == "retired":
-                self._index.remove(changed.id)
-            else:
-                self._index.put(changed, vector if changed.id == card.id else self._index.vector(changed.id))
+            self._index.put(changed, vector if changed.id == card.id else self._index.vector(changed.id))
         return outcome
 
-    def _decide(self, card: Card, vector: Vectors) -> Outcome:
-        if (known := self._index.get(card.id)) and (outcome := self._repeat(card, known)):
-            return outcome
-        near = [each for each in self._index.near(card, vector) if self._can_compare(card, each)]
-        replaced = [each.statement for each in near if self._replaces(card, each.statement)]
-        near = [each for each in near if each.statement not in replaced]
-        outcome = self._relate(card, vector, self._judge(card, near))
-        retired = (structs.replace(old, status="retired") for old in replaced if isinstance(old, Card))
-        return structs.replace(outcome, cards=(*outcome.cards, *retired))
-
-    def _can_compare(self, card: Card, neighbour: Neighbour) -> bool:
-        other = neighbour.statement
-        if other.id in self._passed and not (is_worthy(card) and is_older(card, other)):
-            return False
-        return other.branch in ("", card.branch) and neighbour.strength >= _RELATED
-
-    def _replaces(self, card: Card, other: Stored) -> bool:
-        return (
-            isinstance(other, Card)
-            and is_pending(other)
-            and not other.edited
-            and other.id not in self._present
-            and not any(piece.quote in self._quotes for piece in other.evidence)
-            and evidence.is_edit_of(card, other)
-        )
-
-    def _judge(self, card: Card, near: list[Neighbour]) -> list[Judged]:
-        floor = 0.02 if is_told(card) else 0.2 if is_worthy(card) else 0.4
-        sides = [
-            (card, other, similarity) if self._came_after(other, card) else (other, card, similarity)
-            for other, similarity, _ in near
-        ]
-        verdicts = judge.judge(sides, self._index, floor)
+    def _judge(self, card: Card, vector: Vectors) -> list[Judged]:
+        near = self._index.near(card, vector, lambda other: self._can_compare(card, other))
+        sides = [Sides(*self._in_order(card, other), similarity) for other, similarity, _ in near]
+        effort = _TOLD if is_told(card) else _WORTHY if is_worthy(card) else _PASSING
+        verdicts = judge.judge(sides, self._index, *effort)
         return [Judged(n.statement, n.strength, verdict) for n, verdict in zip(near, verdicts, strict=True)]
 
-    def _came_after(self, other: Stored, card: Card) -> bool:
-        if is_told(card) or (isinstance(other, Memory) and not card.date):
+    def _can_compare(self, card: Card, other: Stored) -> bool:
+        if other.id in self._passed and not (is_worthy(card) and is_older(card, other)):
             return False
-        return is_older(card, other)
+        return other.branch in ("", card.branch)
 
-    def _relate(self, card: Card, vector: Vectors, judged: list[Judged]) -> Outcome:
+    def _in_order(self, card: Card, other: Stored) -> tuple[Stored, Stored]:
+        is_news = is_told(card) or (isinstance(other, Memory) and not card.date)
+        return (card, other) if not is_news and is_older(card, other) else (other, card)
+
+    def _relate(self, card: Card, vector: Vectors) -> Outcome:
+        judged = self._judge(card, vector)
         conflicts = [each for each in judged if self._conflicts(card, each)]
         conflict = max(conflicts, key=lambda each: each.verdict.conflict, default=None)
         for other, _, verdict in sorted(judged, key=lambda each: -each.verdict.duplicate):
             outranked = conflict and conflict.verdict.conflict > verdict.duplicate + 0.1
             if verdict.repeats and not outranked and (outcome := self._repeat(card, other)):
                 return outcome
-        if conflict and isinstance(conflict.other, Memory) and self._came_after(conflict.other, card):
-            return Outcome(card.id, "dropped", conflict.other.id)
-        if conflict and not self._came_after(conflict.other, card):
-            shown = _contradiction(self._linked(card, judged, conflict), conflict.other)
-            return Outcome(
-                card.id, "contradiction", card.id, (shown,), conflict.verdict.conflict < 1 - _DOUBT
-            )
-        if not is_worthy(card):
-            self._passed[card.id] = waiting = structs.replace(card, status="retired")
-            self._index.put(waiting, vector)
+        overtaken: tuple[Card, ...] = ()
+        if conflict:
+            other, chance = conflict.other, conflict.verdict.conflict
+            if self._in_order(card, other)[1] is card:
+                shown = _contradiction(self._linked(card, judged, conflict), other, chance)
+                return Outcome(card.id, "contradiction", card.id, (shown,), chance < 1 - _DOUBT)
+            if isinstance(other, Memory):
+                if chance >= _SURELY_OUTDATED:
+                    return Outcome(card.id, "dropped", other.id)
+            elif _gives_way(other.old, chance, self._memories):
+                overtaken = (_contradiction(other, card, chance),)
+        if not is_worthy(card) and not overtaken:
+            if judge.tells_of_change(card):
+                self._passed[card.id] = waiting = structs.replace(card, status="retired")
+                self._index.put(waiting, vector)
             return Outcome(card.id, "dropped", card.id)
-        cards = [self._linked(card, judged, None)]
-        if conflict and isinstance(conflict.other, Card) and not conflict.other.old:
-            cards.append(_contradiction(conflict.other, card))
         doubts = (max(each.verdict.conflict, each.verdict.duplicate) for each in judged)
-        return Outcome(card.id, "pending", card.id, tuple(cards), max(doubts, default=0) >= _DOUBT)
+        cards = (self._linked(card, judged, None), *overtaken)
+        return Outcome(card.id, "pending", card.id, cards, max(doubts, default=0) >= _DOUBT)
 
     def _conflicts(self, card: Card, judged: Judged) -> bool:
         other = judged.other
-        if (
-            not (is_held(other) or is_pending(other) or other.id in self._passed)
-            or other.branch != card.branch
-        ):
+        stands = is_held(other) or is_pending(other) or other.id in self._passed
+        if not stands or other.branch != card.branch:
             return False
         if is_told(card):
             return judged.verdict.conflict >= judge.LIKELY
-        newer = other if self._came_after(other, card) else card
-        if (
-            isinstance(other, Card)
-            and evidence.same_section(card, other)
-            and not judge.tells_of_change(newer)
-        ):
+        older, newer = self._in_order(card, other)
+        announced = judge.tells_of_change(newer)
+        if isinstance(other, Card) and evidence.same_section(card, other) and not announced:
             return False  # Items of one list are alike on purpose.
-        in_passing = isinstance(newer, Card) and not is_worthy(newer)
-        return judged.verdict.conflict >= (CONFLICT_IN_PASSING if in_passing else CONFLICT_IN_NOTES)
+        in_passing = any(isinstance(side, Card) and not is_worthy(side) for side in (older, newer))
+        needed = _ANNOUNCED if announced else _UNANNOUNCED
+        return judged.verdict.conflict >= (needed + (1 - needed) / 2 if in_passing else needed)
 
     def _repeat(self, card: Card, other: Stored) -> Outcome | None:
         """None if the card is news although it says what `other` says."""
@@ -209,12 +183,17 @@ class Batch:
         )
 
 
-def _contradiction(new: Card, old: Stored) -> Card:
+def _gives_way(old: Reference | None, chance: float, memories: Mapping[str, Memory]) -> bool:
+    """A card shows one contradiction: with a memory if there is one, or else the likeliest."""
+    return not old or (old.id not in memories and old.strength < chance)
+
+
+def _contradiction(new: Card, old: Stored, chance: float) -> Card:
     return structs.replace(
         new,
         kind="contradiction",
         status="pending",
-        old=reference(old),
+        old=reference(old, round(chance, 2)),
         reason="Differs from what memory holds"
         if isinstance(old, Memory)
         else "Differs from an earlier proposal",

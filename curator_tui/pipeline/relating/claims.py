@@ -76,6 +76,21 @@ _ENDING = re.compile(r"(?<=\w{3})(?:ations?|ings?|ies|ied|ers?|e[sd]|ly|(?<!s)s|
 _HAN = re.compile(f"[{CJK}]")
 # Capitals, or the inner punctuation of a path, host or identifier.
 _NAME = re.compile(r"[A-ZА-Я][A-Za-zА-Яа-я]+|[a-z][a-z\d]*(?:[-_./@][a-z\d]+)+")
+# Where two statements both have one of these, it must be the same one.
+_EXACT = [
+    re.compile(r"[\w.+-]{1,64}@[a-z\d-]+(?:\.[a-z\d-]+)+", re.ASCII),
+    re.compile(r"(?<![\w/:])[~.]?(?:/[\w-]+(?:\.[\w-]+)*)+", re.ASCII),
+    re.compile(r"(?<![\w.@-])(?:[a-z\d-]+\.)+[a-z]{2,}\b", re.ASCII),
+]
+_MEASURES = [
+    {
+        "dollar": r"\$|dollar|usd|美元",
+        "euro": "€|euros?\\b|eur\\b|欧元",
+        "pound": "£|gbp|英镑",
+        "yuan": "rmb|cny|人民币",
+    },
+    {"least": "at least|minimum|至少|最少|以上", "most": "at most|maximum|至多|最多|以下"},
+]
 _LATIN = re.compile(r"[A-Za-z]{2,}")
 
 
@@ -87,9 +102,11 @@ class Claim(Struct, frozen=True):
     """The same, but CJK as single characters, which survive rewording better."""
     names: frozenset[str]
     values: tuple[Quantity, ...]
+    exact: tuple[frozenset[str], ...]
+    """Its email addresses, paths, hosts and files, currencies, and bounds."""
     cues: frozenset[str]
     latin: bool
-    """Whether the English-trained models can read it at all."""
+    """Written mostly in Latin script."""
 
 
 @lru_cache(maxsize=4096)
@@ -108,6 +125,10 @@ def claim(text: str) -> Claim:
         frozenset(units),
         frozenset(terms_of(" ".join(names))) & units,
         tuple(values),
+        (
+            *(frozenset(pattern.findall(folded)) for pattern in _EXACT),
+            *(frozenset(name for name in kinds if re.search(kinds[name], folded)) for kinds in _MEASURES),
+        ),
         frozenset(name for name, pattern in CUES.items() if pattern.search(folded)),
         latin=5 * sum(char > "\u036f" and char.isalpha() for char in text) < len(text) / 2,
     )

@@ -1,13 +1,10 @@
 """Where and when statements were made."""
 
-from rapidfuzz import fuzz
-
 from curator_tui.pipeline.relating.neighbours import Stored
 from curator_tui.records import Card, Evidence, Memory, Reference
 from curator_tui.text import normalise
 
 MOST_EVIDENCE = 20
-_SAME_LINE_EDITED = 55
 
 
 def is_told(card: Card) -> bool:
@@ -28,23 +25,6 @@ def _last_said(statement: Stored) -> tuple[str, str, int]:
 
 def same_section(first: Stored, second: Stored) -> bool:
     return any(a.path == b.path and a.heading == b.heading for a in first.evidence for b in second.evidence)
-
-
-def same_lines(first: Stored, second: Stored) -> bool:
-    return any(
-        a.path == b.path and a.start <= b.end and b.start <= a.end
-        for a in first.evidence
-        for b in second.evidence
-    )
-
-
-def is_edit_of(candidate: Card, card: Card) -> bool:
-    """Whether the candidate stands where the card's only source stood, and resembles it."""
-    return (
-        len({piece.path for piece in card.evidence}) == 1
-        and same_lines(candidate, card)
-        and fuzz.token_set_ratio(candidate.text, card.text) >= _SAME_LINE_EDITED
-    )
 
 
 def merged(held: tuple[Evidence, ...], new: tuple[Evidence, ...]) -> tuple[Evidence, ...]:

@@ -1,6 +1,6 @@
 """The numbers that the pair classifier sees."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from math import log1p
 
 import numpy as np
@@ -11,23 +11,36 @@ from curator_tui.inference.contract import Models, Vectors
 from curator_tui.pipeline.relating.claims import CUES, Claim
 from curator_tui.pipeline.relating.quantities import Quantity, kind, same
 
-Rarity = Callable[[str], float]
-"""1 for a term that few statements hold, towards 0 for one that many do."""
-
 
 def unmatched(first: Claim, second: Claim) -> list[Quantity]:
     """The values of `first` that `second` lacks."""
     return [value for value in first.values if not any(same(value, other) for other in second.values)]
 
 
-def of_words(old: Claim, new: Claim, similarity: float, rarity: Rarity) -> list[float]:
-    def mass(terms: Iterable[str]) -> float:
-        return sum(map(rarity, terms))
+def swaps_a_value(old: Claim, new: Claim) -> bool:
+    """Each has a number, day, address or measure that the other lacks."""
+    return bool(unmatched(old, new) and unmatched(new, old)) or any(
+        was - now and now - was for was, now in zip(old.exact, new.exact, strict=True)
+    )
 
-    def shares(first: frozenset[str], second: frozenset[str]) -> list[float]:
-        both = mass(first & second)
-        return [both / (mass(first) + 0.5), both / (mass(second) + 0.5), log1p(both)]
 
+def looks_changed(old: Claim, new: Claim) -> bool:
+    """The wording alone suggests a correction."""
+    one_word_differs = len(old.terms) == len(new.terms) == LCSseq.similarity(old.terms, new.terms) + 1
+    return (
+        one_word_differs
+        or ("negation" in old.cues) != ("negation" in new.cues)
+        or bool({"change", "ending"} & new.cues - old.cues)
+        or bool(old.names - new.units and new.names - old.units)
+    )
+
+
+def _shares(first: frozenset[str], second: frozenset[str]) -> list[float]:
+    both = len(first & second)
+    return [both / (len(first) + 0.5), both / (len(second) + 0.5), log1p(both)]
+
+
+def of_words(old: Claim, new: Claim, similarity: float) -> list[float]:
     lost, gained = unmatched(old, new), unmatched(new, old)
     swapped = bool(lost and gained)
     only_old, only_new = old.units - new.units, new.units - old.units
@@ -39,8 +52,8 @@ def of_words(old: Claim, new: Claim, similarity: float, rarity: Rarity) -> list[
     same_frame = in_order / max(len(old.terms), len(new.terms), 1)
     return [
         similarity,
-        *shares(frozenset(old.terms), frozenset(new.terms)),
-        *shares(old.units, new.units),
+        *_shares(frozenset(old.terms), frozenset(new.terms)),
+        *_shares(old.units, new.units),
         fuzz.token_sort_ratio(old.text.lower(), new.text.lower()) / 100,
         same_frame,
         same_frame * bool(only_old and only_new),
@@ -53,7 +66,7 @@ def of_words(old: Claim, new: Claim, similarity: float, rarity: Rarity) -> list[
         log1p(len(new.terms)),
         *opening,
         *closing,
-        log1p(mass((old.names | new.names) & old.units & new.units)),
+        log1p(len((old.names | new.names) & old.units & new.units)),
         log1p(len(lost_names)),
         log1p(len(new_names)),
         bool(lost_names and new_names),
@@ -73,16 +86,6 @@ def of_words(old: Claim, new: Claim, similarity: float, rarity: Rarity) -> list[
 
 
 def of_pair_model(pairs: Sequence[tuple[Claim, Claim]], models: Models) -> Vectors | None:
-    """What the pair model says of each pair, read both ways."""
-    texts = [(a.text, b.text) for old, new in pairs for a, b in ((old, new), (new, old))]
-    chances = models.entail(texts)
-    if chances is None:
-        return None
-    logs = np.log(chances + 1e-4).reshape(len(pairs), 2, 3)
-    columns = [
-        logs.reshape(len(pairs), 6),
-        logs.min(axis=1),
-        np.exp(logs.min(axis=1)),
-        np.exp(logs.max(axis=1)),
-    ]
-    return np.hstack(columns)
+    """The pair model's three chances, as logarithms, and its inner state."""
+    read = models.entail([(old.text, new.text) for old, new in pairs])
+    return None if read is None else np.hstack([np.log(read[:, :3] + 1e-4), read[:, 3:]])

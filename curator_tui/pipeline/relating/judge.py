@@ -13,16 +13,17 @@ from curator_tui.pipeline.relating.claims import Claim, claim
 from curator_tui.pipeline.relating.neighbours import Index, Stored, wording_of
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
-RELATIONS = ("conflict", "duplicate", "compatible")
 WORDS = "words"
-_MOST_READ = 2
-LIKELY = 0.4
-_SURE_REPEAT = 0.55
-_POSSIBLE_CORRECTION = 0.2
+"""The head that needs no model."""
+LIKELY = 0.35
+_SURE_REPEAT = 0.5
+# The chance of conflict at which a repeat is shown after all.
+_DOUBT = 0.12
+_DOUBT_IF_CHANGED = 0.02
 
 
 class Head(NamedTuple):
-    """A network with one hidden layer."""
+    """A network with one hidden layer. It gives the chances of conflict, repeat and neither."""
 
     inner: Vectors
     inner_bias: Vectors
@@ -41,6 +42,12 @@ def shipped(name: str) -> Head:
         return Head(*(weights[f"{name}.{part}"] for part in Head._fields))
 
 
+class Sides(NamedTuple):
+    old: Stored
+    new: Stored
+    similarity: float
+
+
 class Verdict(NamedTuple):
     conflict: float
     duplicate: float
@@ -52,36 +59,41 @@ def tells_of_change(statement: Stored) -> bool:
     return bool(claim(wording_of(statement)).cues & {"change", "ending"})
 
 
-def judge(sides: Sequence[tuple[Stored, Stored, float | None]], index: Index, floor: float) -> list[Verdict]:
-    """For one statement and its neighbours, each given as older side, newer side and similarity.
+def judge(sides: Sequence[Sides], index: Index, floor: float, most_read: int) -> list[Verdict]:
+    """For one statement and its neighbours.
 
-    The pair model is the costly part: it reads only the few pairs that a quick head gives a chance of at
-    least `floor` of being a conflict or a repeat.
+    The pair model is the costly part. It reads only the likeliest few, and only those that a quick head gives
+    a chance of at least `floor` of being a conflict or a repeat.
     """
-    pairs = [(claim(wording_of(old)), claim(wording_of(new))) for old, new, _ in sides]
-    rows, chances, readable = [], [], []
-    for at, ((old, new), (_, _, similarity)) in enumerate(zip(pairs, sides, strict=True)):
-        latin = old.latin and new.latin
-        # The English models say nothing of other scripts.
-        name = index.encoder if similarity is not None and (latin or index.encoder != "english") else None
-        rows.append(np.array(features.of_words(old, new, name and similarity or 0, index.rarity), np.float32))
-        chances.append(shipped(name or WORDS)(rows[-1][None])[0])
-        if name and latin:
-            readable.append(at)
-    readable.sort(key=lambda at: chances[at][2])
-    chosen = [at for at in readable[:_MOST_READ] if 1 - chances[at][2] >= floor]
+    if not sides:
+        return []
+    pairs = [(claim(wording_of(each.old)), claim(wording_of(each.new))) for each in sides]
+    similarities = (each.similarity for each in sides)
+    rows = np.array([features.of_words(*pair, near) for pair, near in zip(pairs, similarities, strict=True)])
+    quick = shipped(index.encoder or WORDS)(rows)
+    chosen = [at for at in np.argsort(quick[:, 2])[:most_read] if 1 - quick[at, 2] >= floor]
     read = features.of_pair_model([pairs[at] for at in chosen], index.models) if chosen else None
-    if read is not None:
-        full = shipped(f"{index.encoder}+pair")(np.hstack([[rows[at] for at in chosen], read]))
-        for at in readable:
-            # A pair that went unread cannot outrank one that was read.
-            chances[at] = full[chosen.index(at)] if at in chosen else chances[at] / 2
-    return [verdict(*pair, row) for pair, row in zip(pairs, chances, strict=True)]
+    if read is None:
+        return [verdict(*pair, row, read=False) for pair, row in zip(pairs, quick, strict=True)]
+    verdicts = [Verdict(0, 0, False)] * len(pairs)
+    for at, row in zip(
+        chosen, shipped(f"{index.encoder}+pair")(np.hstack([rows[chosen], read])), strict=True
+    ):
+        verdicts[at] = verdict(*pairs[at], row, read=True)
+    return verdicts
 
 
-def verdict(old: Claim, new: Claim, chances: Vectors) -> Verdict:
+def verdict(old: Claim, new: Claim, chances: Vectors, read: bool) -> Verdict:
+    """`read` says that the chances come from the pair model. When unsure, nothing is hidden."""
     conflict, duplicate = float(chances[0]), float(chances[1])
-    # Whatever the classifier says, a value that the old statement lacks may be a correction.
-    swapped = features.unmatched(old, new) and features.unmatched(new, old)
-    repeats = duplicate >= _SURE_REPEAT and conflict < _POSSIBLE_CORRECTION and not swapped
-    return Verdict(conflict, duplicate, repeats)
+    if features.swaps_a_value(old, new):
+        return Verdict(conflict, duplicate, False)
+    looks_changed = features.looks_changed(old, new)
+    if read:
+        harmless = conflict < (_DOUBT_IF_CHANGED if looks_changed else _DOUBT)
+    else:
+        # Words alone cannot tell a synonym from another value.
+        harmless = (
+            conflict < _DOUBT and not looks_changed and not (old.units - new.units and new.units - old.units)
+        )
+    return Verdict(conflict, duplicate, harmless and duplicate >= _SURE_REPEAT)

@@ -1,7 +1,8 @@
 """Finds the stored statements nearest to a new one, by meaning and by rare words."""
 
-from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import islice
 from math import sqrt
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ _BY_MEANING = 5
 _BY_WORDS = 4
 # A term that more statements hold than this finds nothing in particular.
 _COMMON = 200
+_RELATED = 0.1
 _TERSE = 70
 # Each encoder's usual similarity for unrelated statements of one workspace, and for rewordings.
 _SIMILARITY_RANGE = {"english": (0.80, 0.94), "multilingual": (0.20, 0.85)}
@@ -114,35 +116,42 @@ class Index:
             self._matrix[entry.row] = self._matrix[len(self._ids)]
             self._entries[last] = self._entries[last]._replace(row=entry.row)
 
-    def rarity(self, term: str) -> float:
+    def _rarity(self, term: str) -> float:
+        """1 for a term that few statements hold, towards 0 for one that many do."""
         holders = len(self._holders.get(term, ()))
         return 1 / (1 + max(holders - 2, 0) / (6 + len(self._ids) / 25))
 
-    def near(self, statement: Stored, vector: Vectors) -> list[Neighbour]:
-        """The closest first, never the statement itself. An empty vector means by words alone."""
+    def near(
+        self, statement: Stored, vector: Vectors, fits: Callable[[Stored], bool] = lambda _: True
+    ) -> list[Neighbour]:
+        """The closest that fit, never the statement itself. An empty vector means by words alone."""
+
+        def first(ids: Iterable[str], count: int) -> Iterator[str]:
+            return islice(
+                (id for id in ids if id != statement.id and fits(self._entries[id].statement)), count
+            )
+
         terms = _terms(statement)
-        votes: Counter[str] = Counter()
+        votes: defaultdict[str, float] = defaultdict(float)
         for term in sorted(terms):
             holders = self._holders.get(term, ())
-            if len(holders) <= _COMMON:
-                votes.update(dict.fromkeys(holders, 1 / sqrt(len(holders) or 1)))
+            for id in holders if len(holders) <= _COMMON else ():
+                votes[id] += len(holders) ** -0.5
         ranked = sorted(votes, key=lambda id: (-votes[id] / sqrt(len(self._entries[id].terms) + 4), id))
-        ids = ranked[: _BY_WORDS + (statement.id in votes)]
+        ids = list(first(ranked, _BY_WORDS))
         similarities = np.zeros(len(self._ids), np.float32)
         if vector.size and self._ids:
+            # Not `@`, which would wake the threads of BLAS.
             similarities = np.einsum("ij,j->i", self._matrix[: len(self._ids)], vector)
-            count = min(_BY_MEANING + (statement.id in self._entries), len(self._ids))
-            ids += [self._ids[row] for row in np.argpartition(-similarities, count - 1)[:count]]
+            ids += first((self._ids[row] for row in np.argsort(-similarities)), _BY_MEANING)
         found = []
-        for id in dict.fromkeys(ids):
-            if id != statement.id:
-                entry = self._entries[id]
-                similarity = float(similarities[entry.row])
-                found.append(Neighbour(entry.statement, similarity, self._strength(terms, entry, similarity)))
-        return sorted(found, key=lambda neighbour: -neighbour.strength)
+        for entry in (self._entries[id] for id in dict.fromkeys(ids)):
+            similarity = float(similarities[entry.row])
+            found.append(Neighbour(entry.statement, similarity, self._strength(terms, entry, similarity)))
+        return sorted((each for each in found if each.strength >= _RELATED), key=lambda each: -each.strength)
 
     def _strength(self, terms: frozenset[str], entry: _Entry, similarity: float) -> float:
-        shared = sum(map(self.rarity, terms & entry.terms))
+        shared = sum(map(self._rarity, terms & entry.terms))
         by_words = min(1, 1.5 * shared / (sqrt(len(terms) * len(entry.terms)) + 1))
         if not self.encoder:
             return round(by_words, 2)

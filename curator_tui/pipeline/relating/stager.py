@@ -6,10 +6,11 @@ from itertools import islice
 import numpy as np
 
 from curator_tui.inference.contract import Models
+from curator_tui.pipeline.facts import WORTHY
 from curator_tui.pipeline.relating import judge
-from curator_tui.pipeline.relating.batch import Batch, Outcome, is_linkable, is_worthy
+from curator_tui.pipeline.relating.batch import Batch, Outcome, is_held, is_linkable, is_worthy
 from curator_tui.pipeline.relating.evidence import reference
-from curator_tui.pipeline.relating.judge import Verdict
+from curator_tui.pipeline.relating.judge import Sides, Verdict
 from curator_tui.pipeline.relating.neighbours import Index, Stored
 from curator_tui.records import Card, Link, Memory
 from curator_tui.text import fingerprint, shorten
@@ -18,6 +19,7 @@ _MOST_PASSED = 1000
 _SURVEYED_AT_ONCE = 300
 # A link that costs a verdict of its own must be stronger than one that rides on a card.
 _LINK_CARD_MARGIN = 0.1
+_SAME_WORDS = 0.2
 _NO_VECTOR = np.empty(0, np.float32)
 
 
@@ -44,7 +46,7 @@ class Stager:
         kept = [card for card in self._passed.values() if card.date > newest][-_MOST_PASSED:]
         self._passed = {card.id: card for card in kept}
         self._follow(memories, cards)
-        batch = Batch(self._index, candidates, memories, self._passed, link_threshold)
+        batch = Batch(self._index, memories, self._passed, link_threshold)
         outcomes: dict[int, Outcome] = {}
         # The best wording of a fact comes first, so that its repeats merge into it.
         order = sorted(range(len(candidates)), key=lambda at: -candidates[at].prior)
@@ -118,11 +120,10 @@ class Stager:
 
     def _may_change_a_value(self, card: Card) -> bool:
         """A look at the words alone, which spares most passed-over lines an embedding."""
-        if judge.tells_of_change(card):
+        if judge.tells_of_change(card) or card.prior >= WORTHY / 2:
             return True
-        near = [each for each in self._index.near(card, _NO_VECTOR)[:2] if each.strength >= 0.3]
-        verdicts = judge.judge([(each.statement, card, None) for each in near], self._index, floor=1)
-        return any(verdict.conflict >= judge.LIKELY for verdict in verdicts)
+        near = self._index.near(card, _NO_VECTOR, is_held)
+        return bool(near) and near[0].strength >= _SAME_WORDS
 
     def _survey(self, memories: Mapping[str, Memory]) -> Iterator[tuple[Memory, Memory, float, Verdict]]:
         """Near pairs of active memories, each once. A call looks at a bounded number that it has not seen."""
@@ -139,7 +140,7 @@ class Stager:
                 and each.strength >= 0.4
             ][:3]
             verdicts = judge.judge(
-                [(each.statement, memory, each.similarity) for each in near], self._index, 0.5
+                [Sides(each.statement, memory, each.similarity) for each in near], self._index, 0.5, 1
             )
             self._surveyed[memory.id] = [
                 (each.statement.id, each.strength, verdict)
