@@ -11,7 +11,10 @@ from curator_tui.tui.lines import Line, Span, cells
 if TYPE_CHECKING:
     from curator_tui.tui.shell import Shell
 
-# From this width on, the workspace stands beside the tabs rather than in the footer.
+NARROW = 70
+# From this width on, there is room for the name and the key of the palette.
+WIDE = 100
+# From this one, the workspace stands beside the tabs rather than in the footer.
 ROOMY = 116
 
 
@@ -32,12 +35,14 @@ def tabs(shell: "Shell", width: int) -> Line:
     for tab in TABS:
         number = f"{counts[tab]:,} " if counts.get(tab) else ""
         labels = (f" {shell.keymap.first(tab)} ", f"{tab.title()} ", number)
-        roles = ("tab",) * 3 if tab == shell.tab else ("faint", "", "muted" if tab == "memory" else "primary")
+        if width < NARROW and tab != shell.tab:
+            labels = labels[0], "", ""
+        roles = ("tab",) * 3 if tab == shell.tab else ("muted", "", "muted" if tab == "memory" else "primary")
         spans += [Span(label, role, tab) for label, role in zip(labels, roles, strict=True)]
     name = [Span(" curator ", "bold primary")]
     if width >= ROOMY:
         return Line([*name, Span(f" {_workspace(shell, width - cells(spans) - 13)}", "muted")], right=spans)
-    return Line(name, right=spans) if cells([*name, *spans]) <= width else Line(spans, wrap=False)
+    return Line(name, right=spans) if width >= WIDE else Line(spans, wrap=False)
 
 
 def _activity(shell: "Shell") -> list[Span]:
@@ -85,7 +90,7 @@ def keys(shell: "Shell", width: int) -> Line:
         return Line(hint_spans([("↑↓", "move", ""), ("enter", "done", ""), ("esc", "clear", "back")], width))
     always = [("palette", "commands"), ("help", "help"), ("quit", "quit")]
     if width < ROOMY:
-        always = always[:2] if width >= 100 else always[1:2]
+        always = always[:2] if width >= WIDE else always[1:2]
     right = hint_spans(((shell.keymap.first(id), label, id) for id, label in always), width)
     hints = ((shell.keymap.first(id), label, id) for id, label in shell.pane.hints())
     return Line(hint_spans(hints, width - cells(right)), right=right)

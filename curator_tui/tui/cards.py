@@ -1,12 +1,14 @@
 """What a card looks like, as a row and in full."""
 
+import re
 from collections.abc import Iterator
 from datetime import date
 
 from curator_tui.records import Card, Evidence, Pattern
+from curator_tui.text import normalise
 from curator_tui.tui import parts
 from curator_tui.tui.charts import CHART_WIDTH, timeline
-from curator_tui.tui.lines import BLANK, Line, Span, compared, highlighted, inline, say
+from curator_tui.tui.lines import BLANK, Line, Span, compared, cut, highlighted, inline, say
 from curator_tui.views import Choice, Preview
 
 KIND_MARKS = {
@@ -19,6 +21,7 @@ KIND_MARKS = {
 }
 PATTERN_KINDS = {"event": "Recurring event", "error": "Systemic issue", "tool": "Skill candidate"}
 LEAST_DAYS = 22
+_LEAD = re.compile(r"(.{1,160}?)(?: — |: )(?=\S)")
 
 
 def wording(card: Card, choice: Choice | None = None) -> str:
@@ -51,15 +54,29 @@ def title(card: Card) -> str:
     return parts.dotted(kind, card.subject)
 
 
-def row(card: Card, words: list[str], failed: bool) -> Line:
+def _split(card: Card, text: str) -> tuple[str, str]:
+    """What was put in front so that the fact reads on its own, and the fact in the note's words."""
+    quoted, end = normalise(" ".join(piece.quote for piece in card.evidence)), 0
+    while card.kind in ("fact", "contradiction") and (lead := _LEAD.match(text, end)):
+        if normalise(lead[1]) in quoted:
+            break
+        end = lead.end()
+    return (text[:end], text[end:]) if normalise(text[end:])[:8] in quoted else ("", text)
+
+
+def row(card: Card, words: list[str], failed: bool, width: int) -> Line:
     mark = KIND_MARKS.get(card.kind) or parts.category_mark(card.category)
     if failed:
         mark = Span("! ", "bold error")
     elif card.status == "accepted":
         mark = Span("✓ ", "success")
-    times = sum(card.pattern.days.values()) if card.pattern else len(card.evidence) * (card.kind == "fact")
+    notes = {piece.path for piece in card.evidence if card.kind == "fact"}
+    times = sum(card.pattern.days.values()) if card.pattern else len(notes)
     right = [Span(f" ×{times}", "muted")] if times > 1 else []
-    return Line(highlighted(headline(card), words), [mark], right)
+    # Cards from one section share their lead, which would fill every row alike.
+    lead, text = _split(card, headline(card))
+    brief = [*cut([Span(lead.rstrip(" —:"), "muted")], max(width // 4, 2)), Span(" ")] if lead else []
+    return Line([*brief, *highlighted(text, words)], [mark], right)
 
 
 def _side(label: Span, text: list[Span], day: str, evidence: tuple[Evidence, ...]) -> Iterator[Line]:
@@ -90,7 +107,8 @@ def _claim(card: Card, choice: Choice) -> Iterator[Line]:
         for label, end in zip(("╭", "╰"), card.links, strict=False):
             yield Line(inline(end.text, "bold"), [Span(f"{label} ", "secondary")])
     else:
-        yield Line(inline(headline(card) if card.kind == "summary" else text, "bold"))
+        lead, text = _split(card, headline(card) if card.kind == "summary" else text)
+        yield Line([*inline(lead), *inline(text, "bold")])
     if card.kind == "fact":
         yield parts.traits(card, parts.sureness(card), parts.day(card.date))
     elif card.kind == "contradiction":
@@ -144,7 +162,7 @@ def detail(card: Card, choice: Choice, preview: Preview, failure: str, installed
         later = ()
     elif card.kind in ("fact", "contradiction"):
         yield from parts.sources(preview.excerpts[:1] or map(parts.as_excerpt, card.evidence[:1]))
-        later, title = later[1:], "Also in"
+        later, title = later[1:], "More evidence"
     yield from _change(card, choice, preview, installed)
     yield from _links(card, choice)
     yield from parts.quotes(title, later)

@@ -57,7 +57,7 @@ def _clean(spans: Iterable[Span], newline: str) -> list[Span]:
     ]
 
 
-def _cut(spans: list[Span], room: int) -> list[Span]:
+def cut(spans: list[Span], room: int) -> list[Span]:
     if cells(spans) <= room:
         return spans
     match = next((index for index, span in enumerate(spans) if span.role == "match"), 0)
@@ -99,7 +99,7 @@ def lay_out(line: Line, width: int) -> Iterator[list[Span]]:
     room = max(width - cells(gutter) - cells(right), 2)
     wraps = line.wrap and not right
     spans = _clean(line.spans, "\n" if wraps else " ")
-    for row in _wrap(spans, room) if wraps else [_cut(spans, room)]:
+    for row in _wrap(spans, room) if wraps else [cut(spans, room)]:
         yield [*gutter, *row, Span(line.fill * (room - cells(row)), "faint"), *right]
         gutter = [span._replace(text=re.sub("[^▎]", " ", span.text)) for span in gutter]
 
@@ -130,14 +130,18 @@ def compared(old: str, new: str, roles: tuple[str, str]) -> tuple[list[Span], li
     matcher = SequenceMatcher(str.isspace, before, after, autojunk=False)
     if len(old) + len(new) > 2 * LONGEST_COMPARED or matcher.ratio() < 0.55:
         return [Span(old, roles[0])], [Span(new, roles[1])]
-    steps = [
-        (tag != "equal", "".join(before[i:j]), "".join(after[k:m]))
-        for tag, i, j, k, m in matcher.get_opcodes()
-    ]
-    return (
-        [Span(text, roles[0] + " cut" * differs) for differs, text, _ in steps],
-        [Span(text, roles[1] + " new" * differs) for differs, _, text in steps],
-    )
+    sides: tuple[list[Span], list[Span]] = [], []
+    for tag, i, j, k, m in matcher.get_opcodes():
+        for side, role, mark, tokens in zip(
+            sides, roles, ("cut", "new"), (before[i:j], after[k:m]), strict=True
+        ):
+            lead, words, tail = (text := "".join(tokens)).partition(text.strip() or " ")
+            side += [
+                Span(lead, role),
+                Span(words, role if tag == "equal" else f"{role} {mark}"),
+                Span(tail, role),
+            ]
+    return sides
 
 
 def highlighted(text: str, matches: Iterable[str], role: str = "") -> list[Span]:

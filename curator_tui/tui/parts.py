@@ -130,10 +130,12 @@ def changes(removed: Sequence[str], added: Sequence[str]) -> Iterator[Line]:
         yield from (Line(spans, [Span("+ ", "bold success")], tint="added") for spans in new)
 
 
-def diff(edits: Iterable[Edit]) -> Iterator[Line]:
+def diff(edits: Sequence[Edit]) -> Iterator[Line]:
     last = ""
-    for edit in edits:
-        if (where := place(edit.path, edit.heading)) != last:
+    for edit, following in zip(edits, (*edits[1:], *edits[-1:]), strict=True):
+        # A new file's title belongs with the entry that it is made for.
+        heading = edit.heading or following.heading * (following.path == edit.path)
+        if (where := place(edit.path, heading)) != last:
             yield from section("Change", last := where)
         yield from changes(edit.removed, edit.added)
 
@@ -157,5 +159,6 @@ def document(text: str) -> Iterator[Line]:
 def advice(headline: str, text: str, *steps: tuple[str, str]) -> Iterator[Line]:
     """An empty state: what is so, and the keys that lead on."""
     yield from (say(headline, "bold primary"), BLANK, say(text, "muted"), BLANK)
+    indent = max((len(key) for key, _ in steps), default=0) + 2
     for key, label in steps:
-        yield Line([Span(label)], [Span(f"{key:<3}", "bold primary")])
+        yield Line([Span(label)], [Span(key.ljust(indent), "bold primary")])

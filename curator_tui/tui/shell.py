@@ -53,7 +53,7 @@ class Shell(App[str]):
     TITLE = "curator"
     AUTO_FOCUS = None
     ENABLE_COMMAND_PALETTE = False
-    HORIZONTAL_BREAKPOINTS = [(0, "-tiny"), (70, "-narrow"), (100, "-wide")]  # noqa: RUF012
+    HORIZONTAL_BREAKPOINTS = [(0, "-tiny"), (bars.NARROW, "-narrow"), (bars.WIDE, "-wide")]  # noqa: RUF012
 
     def __init__(self, backend: Backend, settings: TuiSettings) -> None:
         colourless = "NO_COLOR" in os.environ
@@ -178,7 +178,7 @@ class Shell(App[str]):
         self.tell(Span(f"✓ {what} ", "success"), Span(text, "muted"))
 
     def explain(self, text: str) -> None:
-        """Why a key did nothing."""
+        """Why a key did nothing. It shows until the next."""
         self.tell(Span(text, "warning"))
 
     def complain(self, reason: str) -> None:
@@ -218,6 +218,8 @@ class Shell(App[str]):
         id, *argument = action.split(" ", 1)
         if self.leaving and id != "quit":
             return
+        if self.message and self.message[0].role == "warning":
+            self.tell()
         with self.reporting():
             if id in TABS:
                 await self.show_tab(id)

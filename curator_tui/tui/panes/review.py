@@ -69,7 +69,7 @@ class ReviewPane(Pane[Card | T]):
         self.redraw()
 
     def card_row(self, card: Card) -> Line:
-        return cards.row(card, self.phrase.split(), card.id in self.failures)
+        return cards.row(card, self.phrase.split(), card.id in self.failures, self.rows.size.width)
 
     def card_detail(self, card: Card, installed: str = "") -> tuple[str, Iterable[Line]]:
         preview, failure = self.previews.get(card.id, Preview()), self.failures.get(card.id, "")
