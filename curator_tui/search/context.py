@@ -34,7 +34,7 @@ def context_block(hits: Sequence[Hit], budget: int) -> str:
     room = budget - len(opening) - len(closing)
     # One pasted wall of text must not push out every other hit.
     share = max(room // min(len(hits) or 1, 3), 5 * SHORTEST_TEXT)
-    lines = []
+    lines: list[str] = []
     for hit in hits:
         head, text, tail = f"- [{MARKS[hit.origin]}] ", _text(hit), f" ({_source(hit)})\n"
         space = min(room - len(head) - len(tail), share)

@@ -1,5 +1,7 @@
 """The candidates for a query, with everything that ranking asks about them, as columns."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from tantivy import DocAddress, Occur, Query
 
@@ -13,7 +15,7 @@ MOST_COPIES = 3
 MOST_ROWS = 5000
 
 
-def _varied(snapshot: Snapshot, rows: list[DocAddress], merit: Integers | list[float]) -> Integers:
+def _varied(snapshot: Snapshot, rows: list[DocAddress], merit: Sequence[float]) -> Integers:
     """Keys by merit, then newest first. A line that is repeated a hundred times takes few places."""
     order = np.lexsort((-snapshot.column("day", rows), -np.asarray(merit)))
     copies: dict[int, int] = {}
@@ -78,7 +80,7 @@ class Pool:
     def beside(self, values: np.ndarray, step: int) -> np.ndarray:
         """For each line, the value of the line `step` further on; 0 if that is no candidate."""
         places = np.minimum(np.searchsorted(self.key, self.key + step), len(self.key) - 1)
-        return values[places] * (self.key[places] == self.key + step)
+        return np.where(self.key[places] == self.key + step, values[places], 0)
 
     def best_of_group(self, values: np.ndarray) -> np.ndarray:
         _, starts, groups = np.unique(self.first, return_index=True, return_inverse=True)

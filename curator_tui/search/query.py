@@ -64,7 +64,7 @@ def _corrections(searcher: Searcher, word: str) -> list[str]:
 
 def _homophones(searcher: Searcher, pair: str) -> list[str]:
     """Indexed pairs that sound the same and differ in one character: the slip of a pinyin keyboard."""
-    first, second = pair
+    first, second = pair[0], pair[1]
     spellings = [other + second for other in sounding_like(first)]
     spellings += [first + other for other in sounding_like(second)]
     return [spelling for spelling in spellings if searcher.doc_freq("text", spelling)]
@@ -145,7 +145,8 @@ class Words:
 
     def worth(self, marks: Integers) -> NDArray[np.float64]:
         """The summed rarity of the marked terms."""
-        return (marks[:, None] >> np.arange(1, len(self._rarities) + 1) & 1) @ self._rarities
+        bits = marks[:, None] >> np.arange(1, len(self._rarities) + 1) & 1
+        return np.asarray(bits @ self._rarities)
 
     def coverage(self, marks: Integers) -> NDArray[np.float64]:
         """How much of what was asked for is there, from 0 to 1."""

@@ -16,13 +16,14 @@ ASKED_RECORD = 0.1
 ASKED_NOTE = 0.6
 UNASKED_MEMORY = 1.2
 RULE = 0.25
+CLEARLY = 0.5
 IN_PERIOD = 1.5  # counts as evidence when the query names the doc's day
 FEWEST_RIVALS = 20
 MOST_WORDS = 0.6  # a doc with this share of the query's words is related whatever its vector says
 HALF_THE_WORDS = 0.45
 SOME_WORDS = 0.2
 ONE_WORD = 0.12  # a fairly rare one, in a query of any length
-STRONG_SHARE = 0.5  # of the best score: once something is related, such docs are shown with it
+STRONG_SHARE = 0.5  # of the best score: once something is clearly related, such docs are shown with it
 WEAK_SHARE = 0.25
 
 
@@ -56,6 +57,8 @@ class Relevance:
         pool, ranking = self._pool, self._ranking
         as_record = np.where(pool.memory, self._as_memory, self._as_card)
         margin = np.where(pool.note, self._as_doc - ASKED_NOTE, as_record - ASKED_RECORD)
-        related = (margin + IN_PERIOD * (ranking.timely == 1) >= 0) | (ranking.coverage >= MOST_WORDS)
-        shown: Marked = ranking.scores >= np.where(related, WEAK_SHARE, STRONG_SHARE) * ranking.scores.max()
-        return shown & related.any()
+        margin = np.where(ranking.coverage >= MOST_WORDS, np.inf, margin + IN_PERIOD * (ranking.timely == 1))
+        best = ranking.scores.max()
+        related = (margin >= 0) & (ranking.scores >= WEAK_SHARE * best)
+        shown: Marked = related | ((margin.max() >= CLEARLY) & (ranking.scores >= STRONG_SHARE * best))
+        return shown

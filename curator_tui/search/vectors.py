@@ -26,7 +26,7 @@ class ModelChanged(CuratorError):
 
 def quantise(vectors: Vectors) -> Quantised:
     largest = np.abs(vectors).max(axis=-1, keepdims=True)
-    return np.rint(vectors * (127 / np.maximum(largest, 1e-12))).astype(np.int8)
+    return np.asarray(np.rint(vectors * (127 / np.maximum(largest, 1e-12))), np.int8)
 
 
 def unit(vectors: Quantised) -> Vectors:
