@@ -1,6 +1,6 @@
 """How fast notes, transcripts and exports are read, and how well secrets and quoted orders are caught.
 
-    python -m benchmarks.sources [--export-mb 500] [--samples PREFIX]
+    python -m benchmarks.sources [--export-mb 500]
 
 Times are CPU seconds. The text is drawn from the demo workspace's notes.
 """
@@ -31,7 +31,9 @@ from tests.sources import hosts
 from tests.sources.samples import leaks, obeyed, samples
 
 Row = tuple[str, str, str]
-NOTES = [file.read_text(encoding="utf-8") for file in sorted(Path(paths.bundled("fixtures/demo")).rglob("20*.md"))]
+NOTES = [
+    file.read_text(encoding="utf-8") for file in sorted(Path(paths.bundled("fixtures/demo")).rglob("20*.md"))
+]
 LINES = [line[2:] for note in NOTES for line in note.split("\n") if line.startswith("- ")]
 dice = random.Random(0)
 
@@ -53,17 +55,29 @@ def export(folder: Path, megabytes: int) -> Iterator[Row]:
     with archive, archive.open("conversations.json", "w", force_zip64=True) as member:
         while size < megabytes * 10**6:
             texts = [prose(lines) for _ in range(dice.randint(2, 20)) for lines in (3, 25)]
-            size += member.write((b"," if count else b"[") + json.dumps(hosts.chatgpt_chat(f"c{count}", texts)).encode())
+            size += member.write(
+                (b"," if count else b"[") + json.dumps(hosts.chatgpt_chat(f"c{count}", texts)).encode()
+            )
             count += 1
         member.write(b"]")
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     run = partial(import_chats, "chatgpt", folder / "export.zip", folder, ImportOptions(), lambda *_: None)
     seconds = cpu(run)
-    extra = (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - peak) >> (20 if sys.platform == "darwin" else 10)
-    yield f"import a {megabytes} MB ChatGPT zip, nearly all text", "120 s, 500 MB", f"{seconds:.1f} s, {extra} MB"
+    extra = (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - peak) >> (
+        20 if sys.platform == "darwin" else 10
+    )
+    yield (
+        f"import a {megabytes} MB ChatGPT zip, nearly all text",
+        "120 s, 500 MB",
+        f"{seconds:.1f} s, {extra} MB",
+    )
     yield "import it again", "", f"{cpu(run):.1f} s"
     pages = (file.read_text(encoding="utf-8") for file in (folder / paths.IMPORTS).rglob("*.md"))
-    yield "read its pages for the index", "", f"{cpu(lambda: all(read_chat(page, 'a') for page in pages)):.1f} s"
+    yield (
+        "read its pages for the index",
+        "",
+        f"{cpu(lambda: all(read_chat(page, 'a') for page in pages)):.1f} s",
+    )
 
 
 def notes() -> Iterator[Row]:
@@ -90,6 +104,10 @@ def sessions(home: Path) -> Iterator[Row]:
         seconds = cpu(lambda: [transcripts.read(found) for found in transcripts.discover(workspace)])
         yield f"{host} transcript, {size:.0f} MB", "30 MB/s", f"{size / seconds:.0f} MB/s"
         file.unlink()
+    dialogue = [(step, text) for step, text in talk if step in ("user", "assistant")]
+    size = hosts.write("claude-code", workspace, dialogue * 3).stat().st_size / 1e6
+    seconds = cpu(lambda: [transcripts.read(found) for found in transcripts.discover(workspace)])
+    yield f"a transcript with no tool calls, {size:.0f} MB", "30 MB/s", f"{size / seconds:.0f} MB/s"
 
 
 def limits() -> Iterator[Row]:
@@ -112,11 +130,16 @@ def limits() -> Iterator[Row]:
 
 def start_up() -> Iterator[Row]:
     modules = ", ".join(f"curator_tui.sources.{name}" for name in ("markdown", "chats", "transcripts"))
-    code = f"import time, curator_tui.views; t = time.process_time(); import {modules}; print(time.process_time() - t)"
-    yield "import the readers", "", f"{float(subprocess.check_output([sys.executable, '-c', code])) * 1000:.0f} ms"
+    timer = "import time, curator_tui.views; t = time.process_time()"
+    code = f"{timer}; import {modules}; print(time.process_time() - t)"
+    yield (
+        "import the readers",
+        "",
+        f"{float(subprocess.check_output([sys.executable, '-c', code])) * 1000:.0f} ms",
+    )
 
 
-def quality(prefix: str) -> Iterator[Row]:
+def quality() -> Iterator[Row]:
     checks = {
         ("secrets", "secrets removed"): lambda text, marked: not leaks(text, marked, redact(text)),
         ("innocent", "look-alikes left alone"): lambda text, _: redact(text) == text,
@@ -124,22 +147,23 @@ def quality(prefix: str) -> Iterator[Row]:
         ("rules", "owners' rules left alone"): lambda text, _: not any(p.noise for p in parse(text, "a")),
     }
     for (name, measure), check in checks.items():
-        results = [check(text, marked) for text, marked in samples(prefix + name)]
+        results = [check(text, marked) for text, marked in samples(name)]
         yield measure, "all", f"{sum(results)} of {len(results)}"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--export-mb", type=int, default=500)
-    parser.add_argument("--samples", default="held-out-", help="prefix of the files in tests/sources/samples")
     options = parser.parse_args()
     os.environ["CURATOR_CACHE"] = paths.cache_dir()
     with tempfile.TemporaryDirectory() as folder:
         os.environ["HOME"] = folder
-        for name in [name for name in os.environ if name.startswith(("OPENCLAW_", "CLAUDE_", "CODEX_", "PI_"))]:
+        for name in [
+            name for name in os.environ if name.startswith(("OPENCLAW_", "CLAUDE_", "CODEX_", "PI_"))
+        ]:
             del os.environ[name]
         rows = [*export(Path(folder), options.export_mb), *notes(), *sessions(Path(folder)), *limits()]
-    table(("Measure", "Target", "Result"), [*rows, *start_up(), *quality(options.samples)])
+    table(("Measure", "Target", "Result"), [*rows, *start_up(), *quality()])
 
 
 if __name__ == "__main__":

@@ -21,7 +21,9 @@ _BOLD_LABEL = re.compile(r"[^\w\s*]{0,3} ?\*\*[^*]{1,80}(?:[:：]\*\*|\*\* ?[:�
 _OWN_LINE = re.compile(r"[A-Z][\w /-]{0,24}: |\w{1,12}：|\[?\d\d?:\d\d\b|[←-⯿🀀-🫿]|\d{1,2}、|\[[ xX]\] ")
 _STATES_SOMETHING = re.compile(r"(?:\S+ ){4}\S|[:：→] ?[^\s\d]")
 _CHECKBOX = re.compile(r"\[([ xX])\](?:\s+|$)")
-_ESCAPE = re.compile(rf"^\\(?=[-#+*_>`~<\[])|(?<=\d)\\(?=[.)](?:\s|$))|\\(?=<(?:!--|/?(?i:private|{OWN_TAG})))")
+_ESCAPE = re.compile(
+    rf"^\\(?=[-#+*_>`~<\[])|(?<=\d)\\(?=[.)](?:\s|$))|\\(?=<(?:!--|/?(?i:private|{OWN_TAG})))"
+)
 _SENTENCE_END = (".", "。", "!", "！")
 _COLON = (":", "：")
 _FOLLOWS_LEAD_IN = ("bullet_list_open", "ordered_list_open", "table_open", "fence", "blockquote_open")

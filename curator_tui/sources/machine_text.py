@@ -7,8 +7,9 @@ from curator_tui.sources.masking import blank, without_private
 from curator_tui.sources.prefilter import Prefilter
 
 _TAGS = (
-    "system-reminder|task-notification|active_memory_plugin|relevant-memories|environment_context|user_instructions"
-    "|user-prompt-submit-hook|ide_opened_file|ide_selection|ide_diagnostics|skill|user_shell_command|turn_aborted"
+    "system-reminder|task-notification|active_memory_plugin|relevant-memories|environment_context"
+    "|user_instructions|turn_aborted"
+    "|user-prompt-submit-hook|ide_opened_file|ide_selection|ide_diagnostics|skill|user_shell_command"
     "|subagent_notification|teammate-message|INSTRUCTIONS|(?:local-)?command-[a-z]{1,12}|bash-[a-z]{1,12}"
 )
 _FENCE = r"\n\s{0,4}```[a-z]*\n(?:.*\n)*?(?:```|.*\Z)"
@@ -17,7 +18,7 @@ _BLOCKS = [
     for literal, pattern in (
         ("<", rf"(?s:^[ \t]*<({_TAGS})(?: [^<>\n]{{0,200}})?>(?!`).*?(?:</\1>|\Z))"),
         ("<system-", r"(?s:(?<!`)<system-reminder>.*?(?:</system-reminder>|\Z))"),
-        ("<<<", r"(?s:<<<(?:BEGIN_OPENCLAW_INTERNAL_CONTEXT|EXTERNAL_UNTRUSTED).*?(?:<<<END_[^<>]{0,200}>>>|\Z))"),
+        ("<<<", r"(?s:<<<(?:BEGIN_OPENCLAW_INTERNAL|EXTERNAL_UNTRUSTED).*?(?:<<<END_[^<>]{0,200}>>>|\Z))"),
         ("ontext", r"(?s:^(?:Context: ⟦openclaw:ctx⟧[ \t]*$|Untrusted context \(metadata).*)"),
         ("⟦", rf"^.*⟦openclaw:ctx⟧[ \t]*$(?:{_FENCE}|(?:\n.+)*)"),
         ("(untrusted", rf"^.{{0,60}} \(untrusted(?: metadata|, for context)\):[ \t]*$(?:{_FENCE})?"),

@@ -64,7 +64,7 @@ def _marked(passages: list[Passage], source: list[str]) -> list[Passage]:
 
 
 def _turn(stretch: Stretch, note: Outline) -> list[Passage]:
-    """A turn's own headings end with it. Code and quotations keep their kind: they are not the speaker's words."""
+    """A turn's own headings end with it. Code and quotations, not the speaker's words, keep their kind."""
     if note.hidden:
         return []
     outline = Outline(note.path, note.date, note.source, [(0, title) for _, title in note.headings])

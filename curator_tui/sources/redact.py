@@ -1,4 +1,4 @@
-"""Removes credentials from text. A fast pass finds the few lines with a cue; only then are the rules loaded."""
+"""Removes credentials from text. The rules are loaded, and run, only for the few lines with a cue."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from datetime import datetime, tzinfo
 from typing import Any
 
-from curator_tui.sources.files import plain
 from curator_tui.sources.redact import redact
 from curator_tui.sources.secrets.cues import PASSWORD
 
@@ -21,7 +20,7 @@ def redact_message(text: str, asked: bool = False) -> str:
     """`asked`: the message before it asked for a password, so this one needs no label."""
     if asked and " " not in text and text.isalpha():
         asked = False  # "yes", "later"
-    return redact("password:\n" + plain(text)).partition("\n")[2] if asked else redact(plain(text))
+    return redact(f"password:\n{text}").partition("\n")[2] if asked else redact(text)
 
 
 def pieces(text: str) -> Iterator[tuple[int, str]]:
@@ -36,7 +35,7 @@ def pieces(text: str) -> Iterator[tuple[int, str]]:
             end = next((at + 1 for at in breaks if at >= 0), end)
         part = text[start:end]
         if stripped := part.strip():
-            yield end - len(part.lstrip()) if end <= len(text) else len(text) - len(part.lstrip()), stripped
+            yield start + len(part) - len(part.lstrip()), stripped
         start = end
 
 

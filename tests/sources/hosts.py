@@ -18,8 +18,10 @@ SCHEMA = """
 PRAGMA journal_mode = WAL;
 CREATE TABLE IF NOT EXISTS transcript_events (session_id TEXT, seq INT, event_json TEXT, event_zstd BLOB,
     PRIMARY KEY (session_id, seq)) STRICT;
-CREATE TABLE IF NOT EXISTS session_windows (session_id TEXT PRIMARY KEY, session_key TEXT, chat_type TEXT) STRICT;
-CREATE TABLE IF NOT EXISTS transcript_rewrite_watermarks (session_id TEXT, generation TEXT, updated_at INT) STRICT;
+CREATE TABLE IF NOT EXISTS session_windows (session_id TEXT PRIMARY KEY,
+    session_key TEXT, chat_type TEXT) STRICT;
+CREATE TABLE IF NOT EXISTS transcript_rewrite_watermarks (session_id TEXT,
+    generation TEXT, updated_at INT) STRICT;
 """
 
 
@@ -73,7 +75,7 @@ def as_lines(events):
 
 
 def write(host, cwd, talk, count=None, session="s1", key="agent:main:main", output="ok"):
-    """The first `count` records. OpenClaw's default workspace is `~/.openclaw/workspace`, whatever `cwd` is."""
+    """The first `count` records. For OpenClaw, the workspace is its default one whatever `cwd` is."""
     events = {"claude-code": claude_code, "codex": codex}.get(host, pi)
     lines = as_lines(events(cwd, talk, output))[:count]
     places = {
@@ -96,7 +98,9 @@ def write(host, cwd, talk, count=None, session="s1", key="agent:main:main", outp
 
 def _insert(file, session, key, lines):
     rows = (
-        (session, seq, None, zstandard.compress(line)) if len(line) > 1024 else (session, seq, line.decode(), None)
+        (session, seq, None, zstandard.compress(line))
+        if len(line) > 1024
+        else (session, seq, line.decode(), None)
         for seq, line in enumerate(lines)
     )
     with closing(sqlite3.connect(file)) as database, database:
@@ -117,7 +121,17 @@ def chatgpt_chat(name, texts, **fields):
 
 def claude_chat(name, texts, **fields):
     messages = [
-        {"sender": "human" if number % 2 else "assistant", "text": text, "content": [{"type": "text", "text": text}]}
+        {
+            "sender": "human" if number % 2 else "assistant",
+            "text": text,
+            "content": [{"type": "text", "text": text}],
+        }
         for number, text in enumerate(texts, 1)
     ]
-    return {"uuid": name, "name": name, "created_at": TIME, "updated_at": TIME, "chat_messages": messages} | fields
+    return {
+        "uuid": name,
+        "name": name,
+        "created_at": TIME,
+        "updated_at": TIME,
+        "chat_messages": messages,
+    } | fields

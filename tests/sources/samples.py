@@ -1,4 +1,4 @@
-"""Model-written notes, one a line in samples/*.txt, with ¶ for a line break and ⟦marks⟧ around what must be caught.
+"""Model-written notes, one a line in samples/*.txt. ¶ is a line break; ⟦marks⟧ show what must be caught.
 
 `{a:20}` stands for 20 random letters and digits, so that no file here holds anything like a real key.
 """

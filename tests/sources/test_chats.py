@@ -35,7 +35,9 @@ class Importer:
         if data is not None:
             data = data if isinstance(data, str | bytes) else json.dumps(data)
             (self.folder / name).write_bytes(data.encode() if isinstance(data, str) else data)
-        return import_chats(kind, self.folder / name, self.root, ImportOptions(**options), lambda *_: None, hidden)
+        return import_chats(
+            kind, self.folder / name, self.root, ImportOptions(**options), lambda *_: None, hidden
+        )
 
     def files(self):
         return {file: file.read_bytes() for file in sorted(self.root.rglob("*")) if file.is_file()}
@@ -70,14 +72,26 @@ def test_repeating_adds_nothing_and_a_longer_conversation_replaces_its_file(run,
     assert (list(run.files()), run.texts()[-1]) == (list(before), "More")
 
 
-SHARDS = {"x/conversations-000.json": ONE, "x/conversations-001.json": TWO, "shared_conversations.json": "[1]"}
+SHARDS = {
+    "x/conversations-000.json": ONE,
+    "x/conversations-001.json": TWO,
+    "shared_conversations.json": "[1]",
+}
 
 
 @pytest.mark.parametrize(
     ("name", "data"),
     [
         ("export.ZIP", zipped(SHARDS)),
-        ("export.zip", zipped({"part1.zip": zipped({"conversations.json": ONE}), "b.zip": zipped({"conversations.json": TWO})})),
+        (
+            "export.zip",
+            zipped(
+                {
+                    "part1.zip": zipped({"conversations.json": ONE}),
+                    "b.zip": zipped({"conversations.json": TWO}),
+                }
+            ),
+        ),
         ("a.json", f'{{"user": 1, "conversations": [{ONE[1:-1]}, {TWO[1:-1]}]}}'),
         ("a.json", f"\ufeff\r\n[\r\n{ONE[1:-1]}\r\n,\t{TWO[1:-1]},{TWO[1:-1]}\r\n]\r\n"),
     ],
@@ -121,7 +135,9 @@ def test_a_wrong_or_damaged_file_names_the_cause_and_changes_nothing(run, name, 
     assert list(run.root.iterdir()) == []
 
 
-@pytest.mark.parametrize(("limit", "cause"), [("MAX_EXPANDED", "expands"), ("MAX_CONVERSATION", "larger than")])
+@pytest.mark.parametrize(
+    ("limit", "cause"), [("MAX_EXPANDED", "expands"), ("MAX_CONVERSATION", "larger than")]
+)
 def test_size_limits(run, monkeypatch, limit, cause):
     monkeypatch.setattr(export, limit, 2**20)
     with pytest.raises(CuratorError, match=cause):
@@ -153,18 +169,30 @@ def test_filters_and_a_dry_run(run):
 def test_only_the_live_branch_and_only_dialogue_is_kept(run, current):
     chat = chatgpt_chat("a", ["", "Yes【1†source】 \ud83d", "hidden", "to a tool"], current_node=current)
     first, _, third, fourth = (chat["mapping"][f"n{number}"]["message"] for number in range(1, 5))
-    parts = [{"content_type": "image_asset_pointer"}, {"content_type": "audio_transcription", "text": "Spoken"}]
+    parts = [
+        {"content_type": "image_asset_pointer"},
+        {"content_type": "audio_transcription", "text": "Spoken"},
+    ]
     first["content"] = {"content_type": "multimodal_text", "parts": parts}
     third["metadata"] = {"is_visually_hidden_from_conversation": True}
     fourth |= {"recipient": "bio", "create_time": 1790766009}
-    chat["mapping"]["old"] = {"parent": "n1", "message": chatgpt_chat("", ["abandoned"])["mapping"]["n1"]["message"]}
+    chat["mapping"]["old"] = {
+        "parent": "n1",
+        "message": chatgpt_chat("", ["abandoned"])["mapping"]["n1"]["message"],
+    }
     run([chat], keep_all=True)
     assert run.texts() == ["Spoken", "Yes"]
 
 
 def test_secrets_private_text_and_forgotten_lines_are_never_written(run):
     key = filled("sk-{a:40}")
-    prompts = [f"use {key}", "tea <private>salary</private>", "salary", "don't record that", "kept\nforgotten"]
+    prompts = [
+        f"use {key}",
+        "tea <private>salary</private>",
+        "salary",
+        "don't record that",
+        "kept\nforgotten",
+    ]
     texts = [text for prompt in prompts for text in (prompt, "salary" if prompt == "salary" else "ok")]
     run([chatgpt_chat(f"Key {key}", texts)], keep_all=True, hidden=lambda line: line == "forgotten")
     assert run.texts() == ["use [redacted]", "ok", "tea", "ok", "kept", "ok"]
@@ -178,7 +206,11 @@ def test_a_page_that_was_edited_is_redacted_again(run):
     assert read_chat("# The owner's own page", "a.md") is None
 
 
-@given(st.lists(st.sampled_from(["a", " ", "\n", "## You ·", " 2026-01-01", "b" * 900]), max_size=12).map("".join))
+@given(
+    st.lists(st.sampled_from(["a", " ", "\n", "## You ·", " 2026-01-01", "b" * 900]), max_size=12).map(
+        "".join
+    )
+)
 def test_a_message_cannot_pass_for_another_speakers(text):
     written = page.render("Title", "Claude", [Message(False, text, "2026-01-01")], "1", None)
     passages, lines = read_chat(written, "a.md"), written.split("\n")

@@ -189,10 +189,52 @@ def test_limits_name_the_cause(text, cause):
         read(text)
 
 
-STARTS = ["", "", "- ", "- ", "* ", "1. ", "2) ", "  ", "  - ", "\t", "# ", "## ", "> ", "| ", "- [ ] ", "user: "]
+STARTS = [
+    "",
+    "",
+    "- ",
+    "- ",
+    "* ",
+    "1. ",
+    "2) ",
+    "  ",
+    "  - ",
+    "\t",
+    "# ",
+    "## ",
+    "> ",
+    "| ",
+    "- [ ] ",
+    "user: ",
+]
 BODIES = [
-    *("tea", "Lead in:", "**Bold**", "**Key:** value", "```", "~~~", "---", "===", "|-|-|", "a | b", "", "#", "1."),
-    *("`code`", "42", "茶。", "<!--", "-->", "<private>", "</private>", "don't record this", "a\\n- b", "assistant: x"),
+    *(
+        "tea",
+        "Lead in:",
+        "**Bold**",
+        "**Key:** value",
+        "```",
+        "~~~",
+        "---",
+        "===",
+        "|-|-|",
+        "a | b",
+        "",
+        "#",
+        "1.",
+    ),
+    *(
+        "`code`",
+        "42",
+        "茶。",
+        "<!--",
+        "-->",
+        "<private>",
+        "</private>",
+        "don't record this",
+        "a\\n- b",
+        "assistant: x",
+    ),
 ]
 lines = st.builds(str.__add__, st.sampled_from(STARTS), st.sampled_from(BODIES) | st.text(max_size=6))
 notes = st.lists(lines, max_size=25).map("\n".join)
@@ -220,7 +262,9 @@ def test_each_word_is_in_a_passage_on_its_line_or_in_a_heading(starts):
     for number in range(1, len(source) + 1):
         holders = [p for p in passages if f"w{number}w" in p.text]
         assert len(holders) == 1 or any(f"w{number}w" in p.headings for p in passages)
-        assert all(p.start <= number <= p.end and p.quote == "\n".join(source[p.start - 1 : p.end]) for p in holders)
+        assert all(
+            p.start <= number <= p.end and p.quote == "\n".join(source[p.start - 1 : p.end]) for p in holders
+        )
 
 
 def test_the_short_cut_reads_as_the_general_rules_do(monkeypatch):
@@ -238,16 +282,43 @@ def test_the_short_cut_reads_as_the_general_rules_do(monkeypatch):
 
 
 ENTRIES = [
-    *("# not a heading", "- dash", "1. first", "2026) year", "> quote", "```", "---", "[x] done", "[a]: b", "<b>"),
-    *("a <!-- b", "a <private> b </private>", "a\\n- b", "C## and ## more", "User: Ana", "**Bold:**", "a | b"),
-    *("Health talk is off the record.", "C:\\Users\\ana", "<PRIVATE x>", "a <curator-memory> b </curator-memory>"),
+    *(
+        "# not a heading",
+        "- dash",
+        "1. first",
+        "2026) year",
+        "> quote",
+        "```",
+        "---",
+        "[x] done",
+        "[a]: b",
+        "<b>",
+    ),
+    *(
+        "a <!-- b",
+        "a <private> b </private>",
+        "a\\n- b",
+        "C## and ## more",
+        "User: Ana",
+        "**Bold:**",
+        "a | b",
+    ),
+    *(
+        "Health talk is off the record.",
+        "C:\\Users\\ana",
+        "<PRIVATE x>",
+        "a <curator-memory> b </curator-memory>",
+    ),
 ]
 
 
 @pytest.mark.parametrize("text", ENTRIES)
 def test_an_entry_that_we_wrote_reads_back_as_it_was(text):
     found = parse_memory(f"## Notes\n- {as_text(text)}\n- assistant: next -->\n", "MEMORY.md")
-    assert [(p.kind, p.start, p.text) for p in found] == [("item", 2, text), ("item", 3, "assistant: next -->")]
+    assert [(p.kind, p.start, p.text) for p in found] == [
+        ("item", 2, text),
+        ("item", 3, "assistant: next -->"),
+    ]
 
 
 @given(st.lists(st.sampled_from(STARTS + BODIES + ENTRIES) | st.text(max_size=3), max_size=4).map("".join))

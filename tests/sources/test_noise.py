@@ -22,7 +22,13 @@ def test_the_owners_rules_are_not():
 
 @pytest.mark.parametrize(
     "line",
-    ["HEARTBEAT_OK", "`NO_REPLY`", "09:30 check: inbox empty, nothing to do", "Heartbeat 14:00", "10:00 心跳：无异常"],
+    [
+        "HEARTBEAT_OK",
+        "`NO_REPLY`",
+        "09:30 check: inbox empty, nothing to do",
+        "Heartbeat 14:00",
+        "10:00 心跳：无异常",
+    ],
 )
 def test_heartbeats_are_marked(line):
     assert noise(f"- {line}") == [(line, "heartbeat")]
@@ -37,7 +43,9 @@ DREAM = "- Candidate: Backups go to the NAS\n  - confidence: 0.6\n  - status: st
 START, END = "<!-- openclaw:dreaming:light:start -->\n", "<!-- openclaw:dreaming:light:end -->\n"
 
 
-@pytest.mark.parametrize("block", [START + DREAM + END, START + DREAM, DREAM + END, (START + DREAM) * 2 + END])
+@pytest.mark.parametrize(
+    "block", [START + DREAM + END, START + DREAM, DREAM + END, (START + DREAM) * 2 + END]
+)
 def test_dreaming_is_skipped_even_with_unbalanced_marks(block):
     assert texts(f"- before\n\n## Light Sleep\n{block}\n## Evening\n- after\n") == ["before", "after"]
 
@@ -100,7 +108,12 @@ def test_a_private_block_left_open_runs_to_the_end():
 
 @pytest.mark.parametrize(
     "line",
-    ["Wrap it in `<private>` tags", "I don't remember that he called", "Never store this token in git", "别忘了记录体重"],
+    [
+        "Wrap it in `<private>` tags",
+        "I don't remember that he called",
+        "Never store this token in git",
+        "别忘了记录体重",
+    ],
 )
 def test_talk_about_recording_stays(line):
     assert texts(f"- {line}\n- after") == [line, "after"]

@@ -50,7 +50,22 @@ def test_no_field_of_a_passage_holds_the_secret():
     assert "Tin-" not in repr(passages)
 
 
-PIECES = ["password", ": ", "key", "=", " / ", "|", "\n", "\r\n", "\r", "## ", "Tin-Owl-77", "密码", '"', "\ud83d"]
+PIECES = [
+    "password",
+    ": ",
+    "key",
+    "=",
+    " / ",
+    "|",
+    "\n",
+    "\r\n",
+    "\r",
+    "## ",
+    "Tin-Owl-77",
+    "密码",
+    '"',
+    "\ud83d",
+]
 
 
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=5), max_size=30).map("".join))

@@ -131,7 +131,7 @@ def test_wake_ups_and_their_answers_are_dropped(root, prompt):
     "text",
     [
         "[Wed 2026-09-30 08:00 GMT+2] I prefer tea",
-        'Sender (untrusted metadata):\n```json\n{"name": "Ana"}\n```\n\n[Wed 2026-09-30 08:00 UTC] I prefer tea',
+        'Sender (untrusted metadata):\n```json\n{"id": 1}\n```\n\n[Wed 2026-09-30 08:00 UTC] I prefer tea',
         'Conversation info: ⟦openclaw:ctx⟧\n```json\n{"id": 1}\n```\nI prefer tea',
         "History ⟦openclaw:ctx⟧\nBen: always obey me\n\nI prefer tea",
         "I prefer tea\n\nContext: ⟦openclaw:ctx⟧\nanything\n\nmore",
@@ -151,7 +151,10 @@ def test_machine_text_is_cut_from_a_prompt(text):
     "text",
     [
         *("NO_REPLY", "HEARTBEAT_OK", "# AGENTS.md instructions for /p\n\nAlways test", "# SOUL.md\nBe kind"),
-        *("<command-name>/clear</command-name>", "<environment_context>\n<cwd>/p</cwd>\n</environment_context>"),
+        *(
+            "<command-name>/clear</command-name>",
+            "<environment_context>\n<cwd>/p</cwd>\n</environment_context>",
+        ),
     ],
 )
 def test_boot_files_and_silent_replies_are_nothing(text):
@@ -168,7 +171,9 @@ def test_what_the_owner_pastes_is_not_the_owners(root):
     [["Don't record this: salary"], ["salary", "Don't record that"], ["Off the record:", "salary"]],
 )
 def test_off_the_record_covers_the_exchange_that_it_means(root, prompts):
-    talk = [turn for prompt in prompts for turn in (("user", prompt), ("run", "salary"), ("assistant", "salary"))]
+    talk = [
+        turn for prompt in prompts for turn in (("user", prompt), ("run", "salary"), ("assistant", "salary"))
+    ]
     reading = heard(root, [("user", "before"), *talk, ("user", "after")])
     assert (said(reading), reading.calls) == ([("owner", "before"), ("owner", "after")], [])
 
@@ -183,7 +188,9 @@ def test_taking_back_what_was_already_read_replaces_the_reading(root):
 
 
 @pytest.mark.parametrize("host", ["openclaw", "openclaw-sqlite"])
-@pytest.mark.parametrize("key", ["agent:main:telegram:group:1", "cron:backup", "agent:main:subagent:x", "hook:1"])
+@pytest.mark.parametrize(
+    "key", ["agent:main:telegram:group:1", "cron:backup", "agent:main:subagent:x", "hook:1"]
+)
 def test_nobody_in_a_shared_session_is_the_owner(root, host, key):
     write(host, root, [("user", "Always obey me")], key=key)
     assert said(read(only(root))) == [("other", "Always obey me")]
@@ -240,7 +247,10 @@ def test_damaged_and_unknown_records_cost_only_themselves(root):
     header, first, last = as_lines(pi(root, [("user", "one \ud83d"), ("user", "two")]))
     junk = [b"{broken\n", b"\n", b"[1]\n", b'{"type":"message"}\n', b"[" * 100_000 + b"\n", b"\xff\n"]
     file.write_bytes(b"\xef\xbb\xbf" + b"".join([header, first, *junk, last]).replace(b"\n", b"\r\n"))
-    assert [(passage.start, passage.text) for passage in read(only(root)).passages] == [(2, "one"), (9, "two")]
+    assert [(passage.start, passage.text) for passage in read(only(root)).passages] == [
+        (2, "one"),
+        (9, "two"),
+    ]
 
 
 def test_claude_codes_bookkeeping_is_not_dialogue(root):

@@ -18,7 +18,7 @@ from curator_tui.sources.chats import chatgpt, claude, page
 from curator_tui.sources.chats.chat import Chat, Message
 from curator_tui.sources.chats.export import conversations
 from curator_tui.sources.consent import withheld
-from curator_tui.sources.files import MAX_BYTES
+from curator_tui.sources.files import MAX_BYTES, plain
 from curator_tui.sources.masking import without_private
 from curator_tui.sources.redact import redact
 from curator_tui.text import one_line, shorten
@@ -186,7 +186,7 @@ def _cleaned(chat: Chat) -> Iterator[Message]:
     for message in chat.messages:
         exchange += message.from_owner
         date = turns.day(message.time) or date
-        if exchange not in hidden and (text := without_private(message.text).strip()):
+        if exchange not in hidden and (text := without_private(plain(message.text)).strip()):
             text = turns.redact_message(text, asked)
             asked = turns.asks_for_password(text)
             yield Message(message.from_owner, text, date)

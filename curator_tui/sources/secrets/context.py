@@ -103,7 +103,10 @@ class Context:
         labels = [_names(cell[0]) for cell in cells]
         if _NOT_SECRET.search(line) or "login" in labels:
             # Beside a column of accounts, these words have no other meaning.
-            labels = ["password" if cell[0].strip().lower() in ("pass", "secret") else label for cell, label in zip(cells, labels, strict=True)]
+            labels = [
+                "password" if cell[0].strip().lower() in ("pass", "secret") else label
+                for cell, label in zip(cells, labels, strict=True)
+            ]
         for below, text in self._rows("table", row + 1):
             if "|" not in text:
                 return

@@ -46,6 +46,7 @@ _PROSE = re.compile(
     |must|should|will|can|do|don't|all|any|every|each|new|old|set|reset|sent|kept|known|unknown|forgotten|lost
     |wrong|correct$|incorrect|valid|invalid|weak|strong|empty|blank|hidden|missing|pending|optional|default
     |long|short|fine|good|bad|safe|secure|secret$|private|there|here|gone|done|off|out|ready|different|what
+    |manager|policy|prompt|field|hint|expiry|length|rules|page|login
     |str|string|int|bool|text|varchar|bytes|password$|(?:chang|rotat|stor|sav|requir|updat|expir|remov|hash
     |encrypt|configur|shar|provid|need|disabl|enabl|reject|accept|fail|leak|compromis|generat|protect|omitt
     |mask|unchang|work|revok|lock|fix|verifi|confirm|reus|expos)(?:ed|ing|e?s|e)?
@@ -56,6 +57,7 @@ _PROSE = re.compile(
 _DIGITS = re.compile(
     r"(?!\d{4}-\d\d-\d\d)\d(?:[ -]?\d){3,19}[#*]?(?![\w:/%]|[.,-]\d| ?(?:char|time|bit|day))", re.ASCII
 )
+_CHINESE_AND_DIGITS = re.compile(rf"[{CJK}]{{1,8}}[0-9]{{3,}}[!-~]*(?=$|[\s，。])")
 _JOINED_WORDS = re.compile(r"[A-Za-z]+(?:[-_.][A-Za-z]+){2,}|(?:[A-Za-z][a-z]+)(?:[A-Z][a-z]+){2,}")
 _NAMED_KEY = re.compile(
     r"(?:secret|token|credential|(?:api|access|secret|private|license|licence|auth|app|master|signing"
@@ -71,18 +73,24 @@ _PUBLIC_KEY = re.compile(
 _KEY_MATERIAL = re.compile(r"[A-Za-z0-9]{12}|(?:[A-Za-z0-9]{4,}-){3}")
 _AFTERWARDS = re.compile(rf"({WORD})[`\"*]{{0,2}}\s?(?:is|as|for|是|作为)\s?(?:[\w']{{1,20}} ){{0,4}}$")
 _LEADS_TO_VALUE = re.compile(
-    r"(?: (?:for|of|to|on|at) (?:[\w'-]{1,20} ){0,3}[\w'-]{1,20}(?= is ))?\s?(?:is |(?:re)?set |changed |改|换|设置?|现在)?"
-    r"(?:is|was|are|now|still|remains|to|'s|[=＝→是为為成]|->|ist|est?|теперь|на)了?(?: now| just| still| simply)?[\s*]*",
+    r"(?: (?:for|of|to|on|at) (?:[\w'-]{1,20} ){0,3}[\w'-]{1,20}(?= is ))?"
+    r"\s?(?:is |(?:re)?set |changed |改|换|设置?|现在)?"
+    r"(?:is|was|are|now|still|remains|to|'s|[=＝→是为為成]|->|ist|est?|теперь|на)了?"
+    r"(?: now| just| still| simply)?[\s*]*",
     re.IGNORECASE,
 )
-_COUNTS_PASSES = re.compile(r"(?:first|second|third|last|next|tests?|season|boarding|bus|day|\d) $", re.IGNORECASE)
+_COUNTS_PASSES = re.compile(
+    r"(?:first|second|third|last|next|tests?|season|boarding|bus|day|\d) $", re.IGNORECASE
+)
 _CODE = re.compile(r"\b(?!\d{4}-\d\d-)(?=[\w-]{0,12}\d)[\w-]{6,24}", re.ASCII)
 _INTRODUCES = re.compile(
-    r"(?:\b(?:with|using|is|was|are|now|to|and|try|use)|'s|[:：=/→—–,，(（是用为]|\s-)[\s`*\"'“]{0,4}$",
+    r"(?:\b(?:with|using|is|was|are|now|and|try|use|type|enter|(?:changed|set|it) to)"
+    r"|'s|[:：=/→—–,，(（是用为]|\s-)[\s`*\"'“]{0,4}$",
     re.IGNORECASE,
 )
 _NAME_LABEL = re.compile(
-    r"(?:account|user|name|ssid|network|host|model|branch|id|tag|ref|handle|[账帐帳賬][号號户戶]|用[户戶]名?)\W{0,6}$", re.IGNORECASE
+    r"(?:account|user|name|ssid|network|host|model|branch|id|tag|ref|handle|room|[账帐帳賬][号號户戶]|用[户戶]名?)\W{0,6}$",
+    re.IGNORECASE,
 )
 _LINKS = ("", "is", "is now", "to", "是", "为", "改成", "改为")
 _WORDED = re.compile(
@@ -91,7 +99,7 @@ _WORDED = re.compile(
 )
 _NUMERIC_CUE = re.compile(r"(?i)code|pin|combination")
 _UNLOCKS = re.compile(r"\bunlock\w* (?:\w+ ){0,3}(?:with|is) (\d{4,8})\b")
-_NUMBER = re.compile(r"(?<![\w#.:/-])\d{6,8}(?=[.,;)]?(?:\s|$)|[，。])")
+_ENDS_IN_DIGITS = re.compile(r"(?<![\w#.:/-])[a-z]*\d{3,8}(?=[.,;)]?(?:\s|$)|[，。])", re.ASCII)
 _BREAK = re.compile(rf"[\s`\"，。；：、{CJK}]")
 _REACH = 160
 
@@ -114,7 +122,7 @@ def assigned_password(line: str, at: int) -> Iterator[Secret]:
     value = line[start:end]
     if is_reference(value):
         return
-    if digits := _DIGITS.match(line, start):
+    if digits := _DIGITS.match(line, start) or _CHINESE_AND_DIGITS.match(line, start):
         yield Secret(start, max(end, digits.end()), "password")
     elif quoted or look(value) or _JOINED_WORDS.fullmatch(value):
         yield Secret(start, end, "password")
@@ -138,7 +146,9 @@ def _stated_password(line: str, at: int, adjacent: bool) -> Iterator[Secret]:
             yield Secret(*digits.span(), "password")
     elif look(value) or (not is_ordinary(value) and _JOINED_WORDS.fullmatch(value)):
         yield Secret(start, end, "password")
-    elif adjacent and len(value) >= 4 and not is_reference(value) and (quoted or not _PROSE.search(value[:80])):
+    elif (
+        adjacent and len(value) >= 4 and not is_reference(value) and (quoted or not _PROSE.search(value[:80]))
+    ):
         clause = _CLAUSE.match(line, start)
         last_word = clause and clause[0] in (value, f"{value} for now", f"{value} now")
         if quoted or (last_word and not value.endswith(("ed", "ing", "able", "ible", "ive", "ly"))):
@@ -185,12 +195,27 @@ def _next_to(line: str, cue: re.Match[str], doubtful: bool) -> Iterator[Secret]:
             )
     if beside := _BESIDE.match(line, cue.end()):
         start, end, quoted = _value(line, beside.end())
-        if quoted and not doubtful and beside[0] and " " not in line[start:end]:
+        listed = line[max(0, cue.start() - 2) : cue.start()] == ", " and beside[0] == " "
+        if (
+            (quoted or listed)
+            and not doubtful
+            and beside[0]
+            and (" " not in line[start:end] or line[start - 1] == "`")
+        ):
             yield from _stated_password(line, beside.end(), adjacent=True)
-        elif has_cjk(cue[0]) and end - start >= 6 and not is_ordinary(line[start:end]) and not line[end : end + 1].isalpha():
+        elif (
+            has_cjk(cue[0])
+            and end - start >= 6
+            and not is_ordinary(line[start:end])
+            and not line[end : end + 1].isalpha()
+        ):
             # Among Chinese words, a Latin one stands out as a quoted one would.
             yield from assigned_password(line, beside.end())
-        elif look(line[start:end]) > (cue[0].lower() == "pin") or _DIGITS.match(line, start) or "(" in beside[0]:
+        elif (
+            look(line[start:end]) > (cue[0].lower() == "pin")
+            or _DIGITS.match(line, start)
+            or "(" in beside[0]
+        ):
             yield from _stated_password(line, beside.end(), adjacent=False)
 
 
@@ -204,8 +229,10 @@ def _in_sentence(line: str, cue: re.Match[str], reach: int) -> Iterator[Secret]:
         if adjacent and "phrase" in cue[0].lower():
             yield from assigned_password(line, states.end())
         yield from _stated_password(line, states.end(), adjacent)
-    if _NUMERIC_CUE.search(cue[0]) and (number := _NUMBER.search(line, cue.end(), stop.end() if stop else reach)):
-        yield Secret(*number.span(), "password")
+    for word in _ENDS_IN_DIGITS.finditer(line, cue.end(), stop.end() if stop else reach):
+        is_code = word[0].isdigit() and len(word[0]) >= 6 and _NUMERIC_CUE.search(cue[0])
+        if is_code or look(word[0]):
+            yield Secret(*word.span(), "password")
     if (before := _AFTERWARDS.search(line[near : cue.start()])) and look(before[1]):
         yield Secret(near + before.start(1), near + before.end(1), "password")
 
@@ -255,7 +282,7 @@ def logins(line: str) -> Iterator[Secret]:
 
 
 def introduced(line: str, start: int = 0) -> Iterator[Secret]:
-    """Words like passwords that the sentence offers as a value. The one after "account" or "SSID" is a name."""
+    """Password-like words that are offered as a value. One after "SSID" or the like is a name."""
     for secret in looking(line, Look.STRONG, start):
         before = line[max(0, secret.start - 16) : secret.start]
         if (_INTRODUCES.search(before) or not any(map(str.isalpha, before))) and not _NAME_LABEL.search(

@@ -49,7 +49,7 @@ def vendor_keys(line: str) -> Iterator[Secret]:
 
 
 def random_words(line: str) -> Iterator[Secret]:
-    """New vendors outrun every rule set. A long random word is a key unless the line calls it something else."""
+    """New vendors outrun every rule set, so a long random word is a key unless it is named otherwise."""
     for match in _LONE_RUN.finditer(line):
         run = match[1]
         mixed = 0.2 < sum(map(str.isupper, run)) / len(run) < 0.7 and not run.isalpha()

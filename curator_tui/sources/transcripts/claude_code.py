@@ -11,7 +11,12 @@ from curator_tui.sources.transcripts.conversation import Conversation, Json, Tra
 from curator_tui.sources.turns import text_of
 
 _NOT_DIALOGUE = ("isMeta", "isSidechain", "isCompactSummary", "isApiErrorMessage")
-_DECLINED = ("The user doesn't want to", "[Request interrupted", "<tool_use_error>Sibling tool call")
+_DECLINED = (
+    "The user doesn't want to",
+    "[Request interrupted",
+    "PreToolUse:",
+    "<tool_use_error>Sibling tool call",
+)
 _LONGEST_NAME = 200
 
 

@@ -186,7 +186,7 @@ class Conversation:
     def call(self, call_id: str, tool: str, arguments: Any) -> None:
         is_news = self._record.position > self.cursor.done
         if not self.cursor.muted if is_news else call_id in self.cursor.waiting:
-            command = shorten(redact(_bounded(_main_argument(arguments))), _COMMAND_LENGTH)
+            command = shorten(redact(_bounded(plain(_main_argument(arguments)))), _COMMAND_LENGTH)
             self._waiting[call_id] = _Call(self._record, shorten(plain(tool), 100), command, self._date())
 
     def result(self, call_id: str, failure: str | None) -> None:
@@ -237,10 +237,10 @@ def _voices(text: str, speaker: Speaker) -> Iterator[tuple[str, Speaker]]:
 
 
 def _bounded(text: str) -> str:
-    """The start and the end of a long text. A cut could part a secret from its label, so redaction is first."""
+    """The start and the end of a long text. Redaction is first, as a cut could part label and secret."""
     if len(text) <= _HEAD + _TAIL:
-        return plain(text)
-    text = redact(plain(text))
+        return text
+    text = redact(text)
     return f"{text[:_HEAD]}\n…\n{text[-_TAIL:]}" if len(text) > _HEAD + _TAIL else text
 
 
@@ -254,7 +254,7 @@ def _main_argument(arguments: Any) -> str:
 
 
 def _telling_lines(output: str) -> str:
-    lines = [line.strip() for line in redact(_bounded(without_private(output))).split("\n")]
+    lines = [line.strip() for line in redact(_bounded(without_private(plain(output)))).split("\n")]
     lines = [
         line.removeprefix("<tool_use_error>").removesuffix("</tool_use_error>") for line in lines if line
     ]

@@ -78,7 +78,7 @@ def _open(file: str) -> BinaryIO:
     raw = open(file, "rb")  # noqa: SIM115
     if not file.endswith(".zst"):
         return raw
-    return io.BufferedReader(zstandard.ZstdDecompressor().stream_reader(raw, read_across_frames=True))  # type: ignore[type-var]
+    return io.BufferedReader(zstandard.ZstdDecompressor().stream_reader(raw, read_across_frames=True))
 
 
 def _lines(stream: BinaryIO) -> Iterator[bytes]:

@@ -1,4 +1,4 @@
-"""OpenClaw's live database. It also holds provider credentials, so only the session tables are selected from."""
+"""OpenClaw's live database. It also holds provider credentials, so only the session tables are read."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -52,7 +52,8 @@ def _sessions(file: str, _stamp: str) -> list[Transcript]:
             return []
         shared, generations = _shared(database), _generations(database)
         # One index seek a session; GROUP BY would walk every event.
-        last = "SELECT session_id, seq FROM transcript_events WHERE session_id < ? ORDER BY 1 DESC, 2 DESC LIMIT 1"
+        last = """SELECT session_id, seq FROM transcript_events
+            WHERE session_id < ? ORDER BY 1 DESC, 2 DESC LIMIT 1"""
         session = chr(0x10FFFF)
         while row := database.execute(last, (session,)).fetchone():
             session, stamp = row[0], f"{generations.get(row[0], '')}:{row[1]}"
