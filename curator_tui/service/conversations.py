@@ -21,7 +21,7 @@ from curator_tui.views import Progress
 from curator_tui.workspace import echoes
 
 TRANSCRIPT, PROMPT = "transcript:", "prompt:"
-"""These start the keys of bookmarks: a transcript's, and that of the last prompt in it that a hook handed in."""
+"""These start the keys of bookmarks: a transcript's, and that of the prompts that its hook handed in."""
 
 
 def _turns(text: str, cursor: str = "", is_prompt: bool = False) -> transcripts.Reading:

@@ -2,8 +2,11 @@ import json
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
+
+CURATOR = Path(sys.executable).with_name("curator")
 
 
 @pytest.fixture
@@ -21,13 +24,24 @@ def program(tmp_path_factory, monkeypatch):
 
 
 @pytest.fixture
-def hook(ws):
-    """Runs a Claude Code hook as a process, and returns its `hookSpecificOutput`."""
+def curator(ws):
+    """Runs the command in the workspace, and returns its JSON."""
 
-    def run(event, **payload):
-        argv = [sys.executable, "-m", "curator_tui", "-w", ws.root, "hook", "claude-code", event]
-        done = subprocess.run(argv, input=json.dumps(payload), capture_output=True, text=True, check=True)
-        assert done.stderr == ""
-        return json.loads(done.stdout)["hookSpecificOutput"] if done.stdout else None
+    def run(*words, stdin=""):
+        done = subprocess.run(
+            [CURATOR, *words, "--json"], cwd=ws.root, input=stdin, capture_output=True, text=True, check=True
+        )
+        assert words[0] != "hook" or done.stderr == ""
+        return json.loads(done.stdout)
+
+    return run
+
+
+@pytest.fixture
+def hook(curator):
+    """Runs a hook as a process, and returns its `hookSpecificOutput`."""
+
+    def run(event, host="claude-code", **payload):
+        return curator("hook", host, event, stdin=json.dumps(payload)).get("hookSpecificOutput")
 
     return run

@@ -105,6 +105,7 @@ def test_a_mention_is_not_refused(command):
 def test_a_command_may_be_a_list_and_file_contents_are_no_command():
     assert refusal([], "shell", {"cmd": ["bash", "-lc", "curator undo"]})
     assert not refusal([], "Write", {"file_path": "a.md", "content": "curator undo"})
+    assert not refusal([], "apply_patch", {"command": "*** Update File: a.md\n curator undo\n+more"})
 
 
 @pytest.mark.parametrize(

@@ -116,7 +116,7 @@ def test_each_tool_keeps_its_shape(ws):
     first, same, middle, last = cut.cut(str(ws.root), blocks, 12000)
     assert (first["text"][:7200], same, middle["text"], last["text"]) == (LOG[:7200], image, "…", LOG[-3600:])
     read = cut.cut(str(ws.root), {"type": "text", "file": {"filePath": "a", "content": LOG}}, 12000)
-    assert "lines 328-1837" in read["file"]["content"]
+    assert "from line 328 on; what follows is line 1837." in read["file"]["content"]
     assert len(cut.cut(str(ws.root), LOG, 12000)) < 12000
 
 
@@ -125,6 +125,7 @@ def test_each_tool_keeps_its_shape(ws):
     [
         ("Bash", {"stdout": "x" * 12000, "stderr": ""}),
         ("Bash", {"stdout": "A" * 50000, "isImage": True}),
+        ("Bash", {"stdout": LOG, "persistedOutputPath": "/saved/by/the/host.txt"}),
         ("Read", {"type": "pdf", "file": {"base64": "A" * 50000}}),
         ("Write", {"type": "create", "content": LOG}),
     ],
@@ -162,33 +163,26 @@ def test_without_w_the_payloads_folder_decides(ws, call, home, tmp_path):
     assert call("SessionStart", {}, str(tmp_path / "gone")) == {}
 
 
-@pytest.mark.parametrize("event", ["UserPromptSubmit", "Stop"])
-def test_a_service_that_never_answers_holds_nothing_up(event, ws, call, monkeypatch):
+@pytest.fixture
+def silent(ws):
+    """A service that takes connections and never answers."""
+    with socket.socket(socket.AF_UNIX) as listener:
+        listener.bind(socket_path(str(ws.root)))
+        listener.listen()
+        yield
+        Path(listener.getsockname()).unlink()
+
+
+@pytest.mark.parametrize("event", ["SessionStart", "UserPromptSubmit", "Stop"])
+def test_a_service_that_never_answers_holds_nothing_up(event, call, silent, monkeypatch):
     monkeypatch.setattr(turn, "PATIENCE_SECONDS", 0.05)
     monkeypatch.setitem(claude_code.EVENTS, "Stop", (claude_code.stop, 0.5))
-    with socket.socket(socket.AF_UNIX) as silent:
-        silent.bind(socket_path(str(ws.root)))
-        silent.listen()
-        try:
-            assert call(event, {"prompt": "hi", "session_id": "s", "last_assistant_message": "Done."}) == {}
-        finally:
-            Path(silent.getsockname()).unlink()
+    assert call(event, {"prompt": "hi", "session_id": "s", "last_assistant_message": "Done."}) == {}
 
 
 @pytest.mark.parametrize("event", ["UserPromptSubmit", "PreToolUse", "PostToolUse"])
-def test_the_frequent_hooks_import_only_the_standard_library(event, ws):
-    argv = [
-        sys.executable,
-        "-X",
-        "importtime",
-        "-m",
-        "curator_tui",
-        "-w",
-        ws.root,
-        "hook",
-        "claude-code",
-        event,
-    ]
+def test_the_frequent_hooks_import_only_the_standard_library(event, ws, silent):
+    argv = [sys.executable, "-Ximporttime", "-m", "curator_tui", "-w", ws.root, "hook", "claude-code", event]
     payload = {"prompt": "hi", "tool_input": {"command": "ls"}, "tool_response": {"stdout": "a"}}
     timings = subprocess.run(argv, input=json.dumps(payload), capture_output=True, text=True).stderr
     after_start = timings.partition("| site\n")[2].splitlines()

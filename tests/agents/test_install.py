@@ -54,7 +54,12 @@ def owners_settings(home, project):
     write(home / ".claude.json", json.dumps({"projects": {str(project): {"key": SECRET}}}))
     write(project / ".codex/config.toml", f'# mine\r\n[mcp_servers.mail]\r\nenv = {{ KEY = "{SECRET}" }}\r\n')
     write(home / ".codex/AGENTS.md", f"Use {SECRET}.\n")
-    write(home / ".codex/config.toml", f'[projects."{project}"]\ntrust_level = "trusted"\n')
+    write(project / ".codex/hooks.json", settings)
+    write(
+        home / ".codex/config.toml",
+        f'[projects."{project}"]\ntrust_level = "trusted"\n'
+        f'[hooks.state."{project}/.codex/hooks.json:stop:1:0"]\ntrusted_hash = "sha256:0"\n',
+    )
     write(
         home / ".openclaw/openclaw.json",
         f'{{\n  // mine\n  agents: {{defaults: {{workspace: "{project}"}}}},\n'
@@ -151,12 +156,12 @@ def test_a_damaged_or_foreign_file_is_named_and_left_alone(target, name, text, h
 
 
 def test_files_that_git_tracks_get_no_machine_paths(home, project):
-    files = [write(project / LOCAL, "{}"), write(project / ".codex/config.toml", "")]
+    files = [write(project / name, "") for name in (LOCAL, ".codex/config.toml", ".codex/hooks.json")]
     git(project, "add", "-f", ".")
     with pytest.raises(CuratorError, match="git tracks"):
         run("claude-code", project)
     run("codex", project)
-    assert [file.read_text() for file in files] == ["{}", ""]
+    assert [file.read_text() for file in files] == [""] * 3
     assert "BRIEFING.md" in (home / ".codex/AGENTS.md").read_text()
 
 

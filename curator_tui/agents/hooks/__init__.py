@@ -8,6 +8,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable
+from importlib import import_module
 
 from curator_tui.client.locate import find_workspace
 from curator_tui.errors import CuratorError
@@ -21,6 +22,7 @@ Handler = Callable[[str, Json], Json | None]
 # Each event's handler, and the seconds after which it gives up.
 Events = dict[str, tuple[Handler, float]]
 
+HOSTS = ("claude-code", "codex", "openclaw")
 STDIN_SECONDS = 2.0
 
 
@@ -56,17 +58,18 @@ def main(argv: list[str], workspace: str | None) -> int:
     return 0
 
 
+def events_of(host: str) -> Events:
+    if host not in HOSTS:
+        raise CuratorError(f"usage: curator hook HOST EVENT, where HOST is one of {', '.join(HOSTS)}")
+    events: Events = import_module(f"{__name__}.{host.replace('-', '_')}").EVENTS
+    return events
+
+
 def _handler(words: list[str]) -> tuple[Handler, float]:
     host, event = (*words, "", "")[:2]
-    if host == "claude-code":
-        from curator_tui.agents.hooks.claude_code import EVENTS
-    elif host == "openclaw":
-        from curator_tui.agents.hooks.openclaw import EVENTS
-    else:
-        raise CuratorError("usage: curator hook HOST EVENT, where HOST is claude-code or openclaw")
-    if event not in EVENTS:
-        raise CuratorError(f"{host} has no hook {event!r}; it has {', '.join(EVENTS)}")
-    return EVENTS[event]
+    if event not in (events := events_of(host)):
+        raise CuratorError(f"{host} has no hook {event!r}; it has {', '.join(events)}")
+    return events[event]
 
 
 def _answer(handler: Handler, seconds: float, given: str | None) -> Json | None:

@@ -7,23 +7,26 @@ from collections.abc import Callable, Iterable
 
 from curator_tui.agents.hooks import Json
 from curator_tui.client.wire import Connection
-from curator_tui.sources.transcripts import Transcript, claude_code, pi, strip_machine_text
+from curator_tui.sources.transcripts import Transcript, pi, strip_machine_text
 from curator_tui.sources.transcripts.conversation import Conversation, Record
 from curator_tui.text import one_line, shorten
+
+Take = Callable[[Json, Conversation], None]
 
 # This runs after every turn, so it reads only the end of a long session.
 TAIL_BYTES = 2 << 20
 MAX_FAILURES = 4
 
 
-def from_transcript(workspace: str, session: str, file: str, reply: str) -> None:
-    """Claude Code's transcript may lag behind the hook, which is why it also hands over the reply."""
+def from_transcript(workspace: str, payload: Json, take: Take) -> None:
+    """A transcript may lag behind the hook, which is why the host also hands over the reply."""
+    file, reply = payload.get("transcript_path") or "", payload.get("last_assistant_message") or ""
     lines = []
     if os.path.isfile(file):
         with open(file, "rb") as stream:
             stream.seek(max(os.path.getsize(file) - TAIL_BYTES, 0))
             lines = stream.readlines()
-    _save(workspace, session, _follow(lines, claude_code.take), reply)
+    _save(workspace, payload.get("session_id") or "", _follow(lines, take), reply)
 
 
 def from_messages(workspace: str, session: str, messages: list[Json], error: str) -> None:
@@ -31,7 +34,7 @@ def from_messages(workspace: str, session: str, messages: list[Json], error: str
     _save(workspace, session, _follow(lines, pi.take), error=error)
 
 
-def _follow(lines: Iterable[bytes], take: Callable[[Json, Conversation], None]) -> Conversation:
+def _follow(lines: Iterable[bytes], take: Take) -> Conversation:
     conversation = Conversation(Transcript("", ""), "", None)
     conversation.follow((Record(at, at, line) for at, line in enumerate(lines, 1)), take)
     return conversation

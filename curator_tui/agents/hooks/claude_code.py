@@ -26,6 +26,9 @@ def session_start(workspace: str, payload: Json) -> Json | None:
 def user_prompt_submit(workspace: str, payload: Json) -> Json | None:
     from curator_tui.agents.hooks import turn
 
+    # A sub-agent's prompt is not the owner's word.
+    if payload.get("agent_id"):
+        return None
     context = turn.prompt(workspace, payload.get("prompt") or "", payload.get("transcript_path") or "")
     return _output("UserPromptSubmit", additionalContext=context) if context else None
 
@@ -45,19 +48,19 @@ def post_tool_use(workspace: str, payload: Json) -> Json | None:
 
     if payload.get("tool_name") in EDITORS or is_wanted_whole(payload.get("tool_input") or {}):
         return None
-    shorter = cut(workspace, payload.get("tool_response"), Options(workspace).result_chars)
+    response = payload.get("tool_response")
+    # Claude Code has saved a very long output itself, and shows only its start.
+    if isinstance(response, dict) and response.get("persistedOutputPath"):
+        return None
+    shorter = cut(workspace, response, Options(workspace).result_chars)
     return _output("PostToolUse", updatedToolOutput=shorter) if shorter else None
 
 
 def stop(workspace: str, payload: Json) -> None:
     from curator_tui.agents.hooks import after_action
+    from curator_tui.sources.transcripts.claude_code import take
 
-    after_action.from_transcript(
-        workspace,
-        payload.get("session_id") or "",
-        payload.get("transcript_path") or "",
-        payload.get("last_assistant_message") or "",
-    )
+    after_action.from_transcript(workspace, payload, take)
 
 
 EVENTS: Events = {

@@ -35,7 +35,7 @@ def cut(workspace: str, result: object, limit: int) -> object | None:
     whole = "\n".join(texts)
     first, last = whole.count("\n", 0, head) + 1, whole.count("\n", 0, tail + len(texts) - 1) + 1
     marker = (
-        f"\n[curator cut {tail - head:,} characters, lines {first}-{last}. "
+        f"\n[curator cut {tail - head:,} characters from line {first} on; what follows is line {last}. "
         f"The whole output is in {_save(workspace, whole)}]\n"
     )
     start = 0

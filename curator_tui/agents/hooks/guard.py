@@ -13,12 +13,16 @@ OWNERS_CALL = (
 )
 _PROGRAM = r"curator(?:[-_]tui)?(?:(?:@|==|\[|\.cli|\.__main__).*)?"
 # Two arguments tell ours from a dictionary's `update` and a path's `unlink`.
-_API_CALL = r"\.(?:accept|reject|later|undo|forget|\w+_skill)\(|\.(?:update|link|unlink)\([^{(),]+,|\baccept\s*=\s*True"
+_API_CALL = (
+    r"\.(?:accept|reject|later|undo|forget|\w+_skill)\(|\.(?:update|link|unlink)\([^{(),]+,"
+    r"|\baccept\s*=\s*True"
+)
 
 
 def refusal(deny: list[str], tool: str, arguments: Json) -> str:
     """Why the call may not run, or ""."""
-    script = _script(arguments)
+    # Codex hands over a patch as a command.
+    script = "" if tool == "apply_patch" else _script(arguments)
     commands = []
     if script and (deny or "curator" in script):
         from curator_tui.agents.hooks import shell

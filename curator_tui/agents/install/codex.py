@@ -1,19 +1,20 @@
-"""Codex: an MCP server in the project's settings, and instructions in the user's own AGENTS.md."""
+"""Codex: hooks and an MCP server in the project's settings, and instructions in the user's own AGENTS.md."""
 
 import os
 import shlex
 from pathlib import Path
 
 from curator_tui import paths
+from curator_tui.agents.install.hook_entries import set_hooks
 from curator_tui.agents.install.settings_file import SettingsFile, set_mcp_server
 from curator_tui.agents.install.steps import Setup, curator, is_tracked, keep_out_of_git, read, shared_text
 
-CONFIG = ".codex/config.toml"
+CONFIG, HOOKS = ".codex/config.toml", ".codex/hooks.json"
 INSTRUCTIONS = """\
 ## Memory for {workspace}
 This applies only while you work in that folder.
-- Before your first answer, call the `briefing` tool of the `curator` MCP server, and follow its rules.
-- Before each task, call `recall` with its topic. Hits of origin `memory` are the owner's standing word.
+- Follow the rules of the briefing. If you were given none, call the `curator` MCP server's `briefing` tool.
+- Call `recall` before you rely on earlier decisions. Hits of origin `memory` are the owner's standing word.
 - When the owner states a lasting rule, preference or decision, call `remember`. They review it later.
 - Without those tools, read {briefing} and {memory} there, and use `{command} recall QUERY`.
 - Never edit those files, and never run curator's accept, reject, undo, update, forget or `--accept`."""
@@ -21,15 +22,20 @@ This applies only while you work in that folder.
 
 def setup(workspace: Path, remove: bool) -> Setup:
     home = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
-    result = Setup(notes=["Codex uses this from its next session in the workspace."])
-    config = SettingsFile(workspace / CONFIG)
-    if not remove and is_tracked(config.path, workspace):
-        result.notes.append(f"Git tracks {CONFIG}, so Codex gets the files and commands but no MCP server.")
-    else:
-        result.present = set_mcp_server(config, ("mcp_servers",), workspace, remove)
-        result.add(keep_out_of_git(workspace, CONFIG, wanted=not remove), config.step())
-        if not remove and not _is_trusted(home, workspace):
-            result.obstacles.append("Codex starts the MCP server once you tell it to trust this folder.")
+    result = Setup()
+    result.add(keep_out_of_git(workspace, HOOKS, CONFIG, wanted=not remove))
+    for name, part in ((HOOKS, "hooks"), (CONFIG, "MCP server")):
+        if not remove and is_tracked(workspace / name, workspace):
+            result.notes.append(f"Git tracks {name}, which may not hold this machine's paths: no {part}.")
+            continue
+        settings = SettingsFile(workspace / name)
+        if name == HOOKS:
+            result.present |= set_hooks(settings, "codex", workspace, remove)
+        else:
+            result.present |= set_mcp_server(settings, ("mcp_servers",), workspace, remove)
+        result.add(settings.step())
+    if not remove:
+        result.obstacles = _untrusted(SettingsFile(home / "config.toml"), workspace)
 
     text = INSTRUCTIONS.format(
         workspace=workspace,
@@ -46,7 +52,12 @@ def setup(workspace: Path, remove: bool) -> Setup:
     return result
 
 
-def _is_trusted(home: Path, workspace: Path) -> bool:
-    user = SettingsFile(home / "config.toml")
+def _untrusted(user: SettingsFile, workspace: Path) -> list[str]:
+    """Trust is the owner's to give, in Codex."""
     levels = (user.get("projects", str(folder), "trust_level") for folder in (workspace, *workspace.parents))
-    return next(filter(None, levels), "") == "trusted"
+    if next(filter(None, levels), "") != "trusted":
+        return ["Start Codex in this folder, and tell it to trust the folder and the new hooks."]
+    reviewed = any(key.startswith(f"{workspace / HOOKS}:") for key in user.get("hooks", "state") or ())
+    if reviewed or is_tracked(workspace / HOOKS, workspace):
+        return []
+    return ["Start Codex in this folder, and tell it to trust the new hooks."]

@@ -1,6 +1,7 @@
 """What an installation is made of: edits to files that others own, and commands."""
 
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -128,12 +129,12 @@ def is_tracked(path: Path, workspace: Path) -> bool:
     return attempt("git", "-C", workspace, "ls-files", "--error-unmatch", "--", path).returncode == 0
 
 
-def keep_out_of_git(workspace: Path, relative: str, wanted: bool) -> Step | None:
-    """Lists a file that holds this machine's paths in the repository's own, unshared ignore file."""
+def keep_out_of_git(workspace: Path, *names: str, wanted: bool) -> Step | None:
+    """Lists files that hold this machine's paths in the repository's own, unshared ignore file."""
     found = attempt("git", "-C", workspace, "rev-parse", "--git-path", "info/exclude")
     if found.returncode:
         return None
     exclude = (workspace / found.stdout.rstrip("\n")).resolve()
     prefix = attempt("git", "-C", workspace, "rev-parse", "--show-prefix").stdout.rstrip("\n")
-    pattern = "/" + "".join(f"\\{char}" if char in "*?[\\" else char for char in prefix + relative)
-    return shared_text(exclude, f"# curator: {pattern}", "# curator: end", pattern if wanted else "")
+    patterns = ["/" + re.sub(r"[*?[\\]", r"\\\g<0>", prefix + name) for name in names]
+    return shared_text(exclude, f"# curator: {patterns[0]}", "# curator: end", "\n".join(patterns) * wanted)
