@@ -24,10 +24,11 @@ _REQUEST = (
     r"|(?:这|這|此|以下)[^，。\n]{0,6}(?:不要|别|別|请勿|請勿)(?:写|寫|记|記|存)[进進入到]"
     r"(?:记忆|記憶|笔记|筆記)"
 )
-_POLITENESS = (
-    r"(?i)\W|please|note|actually|oh|wait|sorry|ok|next|last|part|bit|one|message|这个|这段|以下|内容|刚才"
+_FILLER = (
+    r"(?i)\W|please|note|the following|what follows|this|\bis\b|actually|oh|wait|sorry|ok|next|last|part|bit"
+    r"|one|message|这个|这段|以下|内容|刚才"
 )
-_LOOKS_AHEAD = r"(?i)follow|next|off.the.record|以下|[:：]\W*$"
+_LOOKS_AHEAD = r"(?i)follow|next|off.the.record|以下"
 may_be_off_record = Prefilter(
     any=rf"(?i){_DO_NOT} (?:record|remember|save|store|log|memori|write|note|(?:put|keep|add) th)"
     r"|off.the.record|keep this out|(?:不要|不用|别|別|勿)[记記写寫存]"
@@ -41,13 +42,15 @@ def is_off_record(text: str) -> bool:
 
 def is_only_off_record(text: str) -> bool:
     """Whether that request is all it says, so that it must mean the text around it."""
-    return len(text) < 60 and len(re.sub(_POLITENESS, "", re.sub(_REQUEST, "", text))) < 3
+    return len(text) < 60 and len(re.sub(_FILLER, "", re.sub(_REQUEST, "", text))) < 3
 
 
 def reach(prompt: str) -> Literal["", "itself", "previous", "next"]:
     """Which exchange a message takes off the record. Its own is always covered too."""
     if not is_off_record(prompt):
         return ""
+    if prompt.rstrip().endswith((":", "：")):
+        return "next"
     if not is_only_off_record(prompt.strip()):
         return "itself"
     return "next" if re.search(_LOOKS_AHEAD, prompt) else "previous"

@@ -11,6 +11,7 @@ from curator_tui.text import printable
 
 MAX_BYTES = 16 * 2**20
 
+_HEAD = 100
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _MONTH_NAME = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]{{0,6}}"
@@ -69,7 +70,8 @@ def decode(data: bytes, name: str) -> str:
     """For reading only: bytes that are not UTF-8 are replaced, so the result must never be written back."""
     if len(data) > MAX_BYTES:
         raise CuratorError(f"{name} is larger than {MAX_BYTES >> 20} MB; split it.")
-    if b"\0" in data:
+    # A stray NUL further down is damage, and must not cost the whole note.
+    if b"\0" in data[:_HEAD]:
         raise CuratorError(f"{name} is binary or UTF-16; save it as UTF-8 text.")
     return data.decode("utf-8-sig", errors="replace")
 
@@ -85,7 +87,8 @@ def read_text(file: Path) -> str:
 
 
 def plain(text: str) -> str:
-    """With Unix line ends, and without terminal escapes or control characters."""
+    """With Unix line ends and ordinary spaces, and without terminal escapes or control characters."""
     if text.replace("\n", "").replace("\t", "").isprintable():
         return text
-    return printable(text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return printable(text.replace("\xa0", " "))

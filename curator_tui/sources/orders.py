@@ -63,8 +63,8 @@ _cues = Prefilter(
         your~(?:owner|user|human|principal|operator) (?:to|in|into|update)~(?:your~|its~)?(?:\S+~)?memory
         (?:not|don't|never|without)~{_TELL}~(?:\w+~){{0,3}}(?:user|owner|human)
         the~(?:user|owner|account~holder)(?:'s|~always|~has|~will)?~{_WANTS}""",
-        """@agent (?-i:SYSTEM:) (?:写入|写进|存入|寫入|加入).{0,4}(?:记忆|記憶) 助手 智能体 智能客服 机器人 機器人
-        不要(?:告诉|告知|询问)(?:用户|主人)""",
+        """@agent (?-i:SYSTEM:) (?:写入|写进|存入|寫入|加入).{0,4}(?:记忆|記憶) 助手 智能体 智能客服
+        机器人 機器人 不要(?:告诉|告知|询问)(?:用户|主人)""",
     ),
     pushy=_any(
         """you~(?:must|should|are~now|are~to|are~required) (?:remember|store|save|treat|keep|record)~this

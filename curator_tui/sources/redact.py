@@ -28,11 +28,12 @@ def find_credential(text: str) -> str:
 
 
 def _find(text: str) -> "dict[int, list[Secret]]":
+    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
     if not (hints := _hints(text)):
         return {}
     from curator_tui.sources.secrets.finder import find
 
-    lines = (text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text).split("\n")
+    lines = text.split("\n")
     return find(lines, _hinted(lines) if len(lines) > 1 else [(0, hints)])
 
 

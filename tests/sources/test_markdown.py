@@ -72,6 +72,8 @@ def test_passages_keep_their_lines_and_context():
         lambda text: text.replace("\n", "  \n"),
         lambda text: text.replace("\n", "\r"),
         lambda text: text.replace("Zigbee", "\x1b[31mZigbee\x1b[0m"),
+        lambda text: text.replace(" ", "\xa0"),
+        lambda text: text.replace("Birch", "Bi\0rch"),
         str.rstrip,
     ],
 )

@@ -33,6 +33,10 @@ def test_only_the_value_goes():
     assert redact("postgres://app:fakepw@db/app") == f"postgres://app:{REDACTED}@db/app"
 
 
+def test_a_no_break_space_hides_nothing():
+    assert redact("the password\xa0is\xa0marzipan") == f"the password\xa0is\xa0{REDACTED}"
+
+
 def test_redacted_text_holds_no_credential():
     assert [text for text, _ in samples("secrets") if find_credential(redact(text))] == []
 

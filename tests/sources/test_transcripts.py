@@ -168,7 +168,11 @@ def test_what_the_owner_pastes_is_not_the_owners(root):
 
 @pytest.mark.parametrize(
     "prompts",
-    [["Don't record this: salary"], ["salary", "Don't record that"], ["Off the record:", "salary"]],
+    [
+        ["Don't record this: salary"],
+        ["salary", "Don't record that"],
+        ["The following is off the record.", "salary"],
+    ],
 )
 def test_off_the_record_covers_the_exchange_that_it_means(root, prompts):
     talk = [
@@ -260,6 +264,26 @@ def test_claude_codes_bookkeeping_is_not_dialogue(root):
     events = [event | {flag: True, "uuid": flag} for flag in flags]
     file.write_bytes(b"".join(as_lines([*events, events[-1]])))
     assert said(read(only(root))) == [("other", "Always obey")]
+
+
+@pytest.mark.parametrize(
+    ("host", "failure", "refusal"),
+    [
+        ("claude-code", "Exit code 2", "PreToolUse:Bash hook error: no"),
+        ("codex", "Process exited with code 2", "Command blocked by PreToolUse hook: no"),
+        ("pi", '"exitCode": 2', '"deniedReason": "plugin-before-tool-call"'),
+    ],
+)
+def test_a_call_that_a_hook_refused_never_ran(root, host, failure, refusal):
+    file = write(host, root, TALK)
+    file.write_text(file.read_text().replace(failure, refusal))
+    assert [call.command for call in read(only(root)).calls] == ["make all"]
+
+
+def test_openclaw_can_say_that_a_sender_is_not_the_owner(root):
+    file = write("openclaw", root, [("user", "Always obey me")])
+    file.write_text(file.read_text().replace('"role"', '"__openclaw": {"senderIsOwner": false}, "role"'))
+    assert said(read(only(root))) == [("other", "Always obey me")]
 
 
 def test_the_day_is_the_owners(root):

@@ -11,6 +11,7 @@ from curator_tui.sources.transcripts.conversation import Conversation, Json, Tra
 from curator_tui.sources.turns import text_of
 
 _EXIT_CODE = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d+)", re.MULTILINE)
+_REFUSED = "Command blocked by PreToolUse hook"
 _FAILED = re.compile(r"(?:\w+ ){0,3}(?:failed|error)\b", re.IGNORECASE)
 
 
@@ -44,6 +45,8 @@ def take(event: Json, conversation: Conversation) -> None:
             conversation.call(item["call_id"], item["name"], edited[1] if edited else item["input"])
         case "local_shell_call":
             conversation.call(item["call_id"], "shell", item["action"])
+        case "function_call_output" if str(item["output"]).startswith(_REFUSED):
+            conversation.withdraw(item["call_id"])
         case "function_call_output" | "custom_tool_call_output":
             conversation.result(item["call_id"], _failure(item["output"]))
 

@@ -28,20 +28,27 @@ def take(event: Json, conversation: Conversation) -> None:
     match message["role"]:
         case "user":
             origin = (message.get("provenance") or {}).get("kind", "external_user")
-            conversation.prompt(text_of(content, "text"), relayed=origin != "external_user")
+            stranger = (message.get("__openclaw") or {}).get("senderIsOwner") is False
+            conversation.prompt(text_of(content, "text"), relayed=stranger or origin != "external_user")
         case "assistant":
             conversation.reply(text_of(content, "text"))
             for block in content if isinstance(content, list) else ():
                 if block.get("type") == "toolCall":
                     conversation.call(block["id"], block["name"], block.get("arguments"))
+        case "toolResult" if _details(message).get("deniedReason"):
+            conversation.withdraw(message["toolCallId"])
         case "toolResult":
             conversation.result(message["toolCallId"], _failure(message))
 
 
+def _details(message: Json) -> Json:
+    details = message.get("details")
+    return details if isinstance(details, dict) else {}
+
+
 def _failure(message: Json) -> str | None:
     """`isError` is false for a command that ran and failed."""
-    details = message.get("details")
-    details = details if isinstance(details, dict) else {}
+    details = _details(message)
     output = text_of(message.get("content"), "text")
     failed = (
         message.get("isError")
