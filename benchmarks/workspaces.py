@@ -39,6 +39,12 @@ PASSING = (
     "The {name} {thing} timed out at {n} seconds; tried again and it worked",
     "Drafted a note on the {other} for {name}, not sent yet",
 )
+QUESTIONS = (
+    "who looks after the {thing} in {place}?",
+    "which port does the {name} {thing} use",
+    "why did we move the {thing}",
+    "rules about restarting the {thing}",
+)
 
 
 def sentence(rng, shapes=LASTING):
@@ -46,6 +52,10 @@ def sentence(rng, shapes=LASTING):
     name, place, day = rng.choice(NAMES), rng.choice(PLACES), rng.choice(DAYS)
     numbers = {"n": rng.randint(2, 90), "port": rng.randint(1024, 9999)}
     return rng.choice(shapes).format(name=name, thing=thing, other=other, place=place, day=day, **numbers)
+
+
+def question(rng):
+    return sentence(rng, QUESTIONS)
 
 
 def note(rng, day, sections=5):

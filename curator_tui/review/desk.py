@@ -33,6 +33,8 @@ class Desk:
         self.memory_files = frozenset({self.memory_path, *followed, *holding, *layout.own_topic_files(root)})
         self.unreadable: dict[str, str] = {}
         """Why, by path."""
+        self.last_read: dict[str, bytes | None] = {}
+        """Each memory file as it was last followed."""
         if not self.store.was_closed:
             self.distrust_positions()
 

@@ -12,11 +12,11 @@ from curator_tui.pipeline.facts import describe
 from curator_tui.records import Bookmark, Memory, Passage, Statement
 from curator_tui.review.desk import FOLLOWED, Desk
 from curator_tui.sources.files import decode
-from curator_tui.sources.markdown import parse_memory
 from curator_tui.text import fingerprint, normalise
 from curator_tui.workspace import files, layout
 from curator_tui.workspace.document import refuse_conflict, split_lines
 from curator_tui.workspace.outline import SUMMARY
+from curator_tui.workspace.patch import Patch, reread
 
 EDIT_SIMILARITY = 70
 MOST_EDITS_COMPARED = 1_000_000
@@ -39,11 +39,11 @@ def follow(desk: Desk, seen: Mapping[str, bytes | None] | None = None, ours: boo
     if not seen and all(unchanged):
         return
     with desk.store.lock:
-        contents, passages, marks = _read_changed(desk, seen or {})
-        if not passages:
+        contents, patches, marks = _read_changed(desk, seen or {})
+        if not patches:
             desk.store.adjust(bookmarks=marks)
             return
-        changes = _Matching(desk, contents, passages, ours).changes()
+        changes = _Matching(desk, contents, patches, ours).changes()
         known = desk.store.memories
         moved = {
             id: m for id, m in changes.items() if m and id in known and _placeless(m) == _placeless(known[id])
@@ -58,9 +58,9 @@ def _placeless(memory: Memory) -> Memory:
 
 def _read_changed(
     desk: Desk, seen: Mapping[str, bytes | None]
-) -> tuple[dict[str, str], dict[str, list[Passage]], dict[str, Bookmark]]:
+) -> tuple[dict[str, str], dict[str, Patch], dict[str, Bookmark]]:
     contents: dict[str, str] = {}
-    passages: dict[str, list[Passage]] = {}
+    patches: dict[str, Patch] = {}
     marks: dict[str, Bookmark] = {}
     queue = sorted({*desk.memory_files, *seen}, key=lambda path: (path != desk.memory_path, path))
     for path in queue:
@@ -73,35 +73,42 @@ def _read_changed(
             contents[path] = decode(raw or b"", path)
             refuse_conflict(path, contents[path])
             if not (mark and mark.cursor == files.digest(raw)):
-                parsed = parse_memory(contents[path], path)
-                passages[path] = [p for p in parsed if p.kind != "heading" and normalise(p.text)]
+                before = desk.last_read.get(path)
+                is_current = mark and before and mark.cursor == files.digest(before)
+                patches[path] = reread(
+                    path, contents[path], decode(before or b"", path) if is_current else None
+                )
         except CuratorError as error:
             desk.unreadable[path] = str(error)
             continue
         desk.unreadable.pop(path, None)
-        marks[FOLLOWED + path] = Bookmark(stamp, files.digest(raw))
-        if path == desk.memory_path:
-            named = {topic for passage in passages.get(path, ()) for topic in layout.pointers(passage.text)}
+        marks[FOLLOWED + path], desk.last_read[path] = Bookmark(stamp, files.digest(raw)), raw
+        if path == desk.memory_path and path in patches:
+            named = {topic for passage in patches[path].passages for topic in layout.pointers(passage.text)}
             queue += sorted(named - set(queue))
     desk.memory_files = frozenset(queue)
-    return contents, passages, marks
+    return contents, patches, marks
 
 
 class _Matching:
     """Pairs the entries now in some files with the memories that were there."""
 
-    def __init__(
-        self, desk: Desk, contents: dict[str, str], passages: dict[str, list[Passage]], ours: bool
-    ) -> None:
+    def __init__(self, desk: Desk, contents: dict[str, str], patches: dict[str, Patch], ours: bool) -> None:
         self.desk, self.contents, self.ours = desk, contents, ours
         self.known = desk.store.memories
-        self.entries = [passage for found in passages.values() for passage in found]
-        self.pool = {
-            m.id: m
-            for m in self.known.values()
-            if m.status == "vanished" or (m.is_held and m.path in passages)
-        }
+        found = (passage for patch in patches.values() for passage in patch.passages)
+        self.entries = [passage for passage in found if passage.kind != "heading" and normalise(passage.text)]
+        self.pool: dict[str, Memory] = {}
         self.result: dict[str, Memory | None] = {}
+        for memory in self.known.values():
+            patch = patches.get(memory.path or "") if memory.is_held else None
+            if memory.status == "vanished" or (
+                patch and patch.first <= (memory.start or patch.first) <= patch.last
+            ):
+                self.pool[memory.id] = memory
+            elif patch and patch.shift and memory.start and memory.end and memory.start > patch.last:
+                start, end = memory.start + patch.shift, memory.end + patch.shift
+                self.result[memory.id] = replace(memory, start=start, end=end)
 
     def changes(self) -> dict[str, Memory | None]:
         fresh = self._match_edited(self._match_same(self.entries))

@@ -208,11 +208,11 @@ def track(desk: Desk, documents: Iterable[Document], records: Records) -> None:
         moved = _moved(desk, document, placed) if current else None
         if moved is None:
             unsure[document.path] = document.data()
+            desk.last_read.pop(document.path, None)
         else:
             # No stamp: the next look compares digests, and so sees what others have added meanwhile.
-            desk.store.adjust(
-                memories=moved, bookmarks={key: Bookmark("unchecked", files.digest(document.data()))}
-            )
+            data = desk.last_read[document.path] = document.data()
+            desk.store.adjust(memories=moved, bookmarks={key: Bookmark("unchecked", files.digest(data))})
     if unsure:
         follow(desk, unsure, ours=True)
 

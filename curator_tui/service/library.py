@@ -180,13 +180,13 @@ class Library:
     def size(self, paths: Iterable[str]) -> int:
         return sum(int(self.files.get(path, "0").partition(":")[0]) for path in paths)
 
-    def index_records(self) -> bool:
+    def index_records(self) -> None:
         """Called before every search too, so that what was just accepted is found."""
         store, index = self.core.store, self.core.index
         with self._records_lock:
             is_whole = self._compared_at == index.emptied
             if is_whole and not self._changed:
-                return False
+                return
             stamps, ids = index.stamps(), set(self._changed)
             self._changed -= ids
             if not is_whole:
@@ -209,7 +209,6 @@ class Library:
                 self._changed |= ids
                 raise
             self._compared_at = index.emptied
-        return True
 
     def _doc(self, id: str) -> Doc | None:
         memory, card = self.core.store.memories.get(id), self.core.store.cards.get(id)

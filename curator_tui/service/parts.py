@@ -62,9 +62,7 @@ class Parts:
         return [
             Chore("reading memory", lambda _: self.follow()),
             Chore("watching", self.lookout.look),
-            Chore(
-                "indexing", lambda _: self.library.index_records() or self.library.index_some(imports=False)
-            ),
+            Chore("indexing", self._index),
             Chore("choosing models", self._choose_models),
             Chore("tidying", self._tidy),
             Chore("writing derived files", self.derived.step),
@@ -78,6 +76,10 @@ class Parts:
             Chore("starting git", lambda _: self.repository.step(), slow=True),
             Chore("embedding", lambda _: self._embed(), slow=True),
         ]
+
+    def _index(self, hurry: bool) -> bool:
+        self.library.index_records()
+        return self.library.index_some(imports=False)
 
     def _choose_models(self, hurry: bool) -> bool:
         before = self.core.local.encoder

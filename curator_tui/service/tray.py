@@ -82,9 +82,9 @@ class Tray:
             some, cold = cold[:WARMED_AT_ONCE], cold[WARMED_AT_ONCE:]
             core.models.embed([embedded_text(memory.context, memory.text) for memory in some])
             self._warm[1].update(memory.id for memory in some)
-        if cold:
-            core.progress("warming", Progress("Reading memory", len(memories) - len(cold), len(memories)))
-        return True
+        progress = Progress("Reading memory", len(memories) - len(cold), len(memories))
+        core.progress("warming", progress if cold else None)
+        return bool(cold)
 
     def judge(self, candidates: Sequence[Card], changes: Changes | None = None) -> list[Outcome]:
         """Relate candidates to what is stored, as it would be after `changes`."""

@@ -18,7 +18,7 @@ LIVELY_SECONDS, LIVELY_REST, REST = 2.0, 0.1, 2.0
 class Chore(NamedTuple):
     topic: str
     step: Callable[[bool], bool]
-    """Told whether somebody is waiting; says whether it did anything."""
+    """Told whether somebody is waiting; says whether the worker should start again from the top."""
     slow: bool = False
     """The inbox is complete without it."""
 

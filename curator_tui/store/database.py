@@ -1,4 +1,4 @@
-"""The DuckDB file: tables of JSON bodies by id, written in bulk."""
+"""The DuckDB file: JSON bodies by kind and id, written in bulk."""
 
 import os
 from collections.abc import Mapping
@@ -23,6 +23,10 @@ _CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "python_enable_replacements": False,
 }
 _ROWS_A_STATEMENT = 2000
+_SELECT = "SELECT id, body FROM records WHERE kind = ? AND body IS NOT NULL"
+_INSERT = "INSERT OR REPLACE INTO records SELECT " + ", ".join(
+    ["""unnest(from_json(?, '["VARCHAR"]'))"""] * 3
+)
 
 
 class DamagedDatabase(CuratorError):
@@ -59,7 +63,7 @@ class Database:
         return self._db
 
     def read(self, table: str) -> list[tuple[str, str]]:
-        return self._connection().execute(f"SELECT id, body FROM {table}").fetchall()
+        return self._connection().execute(_SELECT, [table]).fetchall()
 
     def write(self, writes: Writes) -> None:
         """All or nothing, and on disk when it returns."""
@@ -87,25 +91,22 @@ class Database:
 
     def close(self) -> None:
         if self._db:
-            with suppress(duckdb.Error):
-                self._db.close()
+            with suppress(duckdb.Error), self._db:
+                self._db.execute("DELETE FROM records WHERE body IS NULL")
         self._db = None
 
 
 def _write(db: duckdb.DuckDBPyConnection, writes: Writes) -> None:
-    # One JSON parameter a statement: binding Python values one by one is a hundred times slower.
+    # One JSON parameter a column: binding Python values one by one is a hundred times slower.
+    everything = (
+        (table, id, None if record is None else _json(record))
+        for table, records in writes.items()
+        for id, record in records.items()
+    )
     db.begin()
-    for table, records in writes.items():
-        if gone := [id for id, record in records.items() if record is None]:
-            db.execute(f"DELETE FROM {table} WHERE id IN (SELECT {_UNNEST})", [_json(gone)])
-        kept = ((id, _json(record)) for id, record in records.items() if record is not None)
-        while rows := list(islice(kept, _ROWS_A_STATEMENT)):
-            columns = [_json(column) for column in zip(*rows, strict=True)]
-            db.execute(f"INSERT OR REPLACE INTO {table} SELECT {_UNNEST}, {_UNNEST}", columns)
+    while rows := list(islice(everything, _ROWS_A_STATEMENT)):
+        db.execute(_INSERT, [_json(column) for column in zip(*rows, strict=True)])
     db.commit()
-
-
-_UNNEST = """unnest(from_json(?, '["VARCHAR"]'))"""
 
 
 def _json(value: object) -> str:

@@ -6,8 +6,8 @@ from duckdb import DuckDBPyConnection
 
 
 def m001_records(db: DuckDBPyConnection) -> None:
-    for table in ("cards", "memories", "links", "verdicts", "calls", "runs", "bookmarks", "ledger"):
-        db.execute(f"CREATE TABLE {table} (id VARCHAR PRIMARY KEY, body VARCHAR NOT NULL)")
+    """One table, so that a verdict is one statement. A deleted record has no body until the next close."""
+    db.execute("CREATE TABLE records (kind VARCHAR, id VARCHAR, body VARCHAR, PRIMARY KEY (kind, id))")
 
 
 MIGRATIONS: list[Callable[[DuckDBPyConnection], None]] = [m001_records]

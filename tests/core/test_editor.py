@@ -1,14 +1,16 @@
 """Properties of the MEMORY.md editor."""
 
 import codecs
+from unittest import mock
 
-from hypothesis import assume, given
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from curator_tui.records import Link, Memory
 from curator_tui.sources.markdown import parse_memory
 from curator_tui.text import normalise, one_line
-from curator_tui.workspace import graph_files
+from curator_tui.workspace import graph_files, patch
 from curator_tui.workspace.document import Document
 from curator_tui.workspace.outline import add_entry, add_section, sections
 
@@ -108,6 +110,34 @@ def test_reverting_keeps_a_line_that_someone_added_since(raw, text, pick, at):
     assert not any("zebra" in line for line in left)
     remaining = iter(left)
     assert all(line.strip() in remaining for line in Document("MEMORY.md", raw).lines if line.strip())
+
+
+@given(
+    st.lists(
+        st.sampled_from(
+            [*LINES, *["- plain"] * 25, "<private>", "</private>", "- Password:", "## Credentials"]
+        ),
+        max_size=40,
+    ),
+    st.lists(st.sampled_from(["- new one", "- new two", "", "  - child", "## New"]), max_size=3),
+    st.integers(0, 40),
+    st.integers(0, 2),
+)
+@settings(max_examples=200)
+def test_rereading_only_a_change_gives_what_reading_the_whole_file_does(lines, added, at, removed):
+    old = [f"{line} {number}" if line == "- plain" else line for number, line in enumerate(lines)]
+    before, text = "\n".join(old), "\n".join([*old[:at], *added, *old[at + removed :]])
+    with mock.patch.object(patch, "SHORTEST_FILE", 0):
+        change = patch.reread("MEMORY.md", text, before)
+    earlier = parse_memory(before, "MEMORY.md")
+    later = [
+        replace(p, start=p.start + change.shift, end=p.end + change.shift)
+        for p in earlier
+        if p.start > change.last
+    ]
+    assert [*(p for p in earlier if p.start < change.first), *change.passages, *later] == parse_memory(
+        text, "MEMORY.md"
+    )
 
 
 @given(st.lists(st.text(min_size=1), min_size=2, max_size=4, unique=True), st.booleans())

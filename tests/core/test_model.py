@@ -14,7 +14,8 @@ from tests.core.inside import Inside
 
 # No two are alike, so that no hand edit looks like a rewording.
 WORDS = """amber basalt cobalt dynamo fjord gazebo hickory isthmus jigsaw kumquat lynx mosque nymph oxbow
-pylon quartz rhythm sphinx tundra umlaut vortex waltz xylem yacht zephyr crypt glyph fudge whisk plumb""".split()  # noqa: SIM905
+pylon quartz rhythm sphinx tundra umlaut vortex waltz xylem yacht zephyr crypt glyph fudge whisk
+plumb""".split()  # noqa: SIM905
 picks = st.integers(0, 100)
 
 

@@ -127,7 +127,7 @@ def test_a_migration_is_applied_whole_or_not_at_all(tmp_path):
     store.close()
 
     def rename(db):
-        db.execute("UPDATE ledger SET body = '\"new\"' WHERE id = 'key'")
+        db.execute("UPDATE records SET body = '\"new\"' WHERE id = 'key'")
 
     steps = migrations.MIGRATIONS
     try:
@@ -135,11 +135,11 @@ def test_a_migration_is_applied_whole_or_not_at_all(tmp_path):
         with pytest.raises(ZeroDivisionError):
             Store(tmp_path)
         steps.pop()
-        assert (store := Store(tmp_path)).ledger == {"key": "old"}
-        store.close()
-        steps.append(rename)
-        assert (store := Store(tmp_path)).ledger == {"key": "new"}
-        store.close()
+        for value in ("old", "new"):
+            store = Store(tmp_path)
+            store.close()
+            assert store.ledger == {"key": value}
+            steps.append(rename)
     finally:
         del steps[1:]
 

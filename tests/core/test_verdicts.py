@@ -4,6 +4,7 @@ import os
 import pytest
 from msgspec.structs import replace
 
+from benchmarks import workspaces
 from curator_tui import CuratorError
 from curator_tui.records import Reference
 from curator_tui.views import Choice, Filters
@@ -183,6 +184,17 @@ def test_hand_edits_are_followed(ws, app):
     memory = app.get(id).memory
     assert (memory.text, memory.start) == ("Never restart the router during video calls", 9)
     assert not app.cards("restore")
+
+
+def test_a_long_file_is_followed_line_by_line(ws, app):
+    workspaces.build(ws.root, 0, 400)
+    kept = app.keep(RULE, category="rule")
+    for at, text in ((20, "- Put in by hand"), (300, "- Also by hand")):
+        lines = ws.read("MEMORY.md").splitlines()
+        lines[at : at + 1] = [text, lines[at] + " these days"]
+        ws.write("MEMORY.md", "\n".join(lines) + "\n")
+        assert all(lines[memory.start - 1] == f"- {memory.text}" for memory in app.memories())
+    assert (len(app.memories()), app.get(kept).memory.approved, app.cards("restore")) == (403, True, [])
 
 
 def test_counts_and_lists_agree_and_the_batch_is_capped(ws, app):
