@@ -14,8 +14,8 @@ Marked = NDArray[np.bool_]
 # By how much the evidence must beat chance, in the unit of `Centre.closeness`.
 ASKED_RECORD = 0.1
 ASKED_NOTE = 0.6
-UNASKED_MEMORY = 1.2
-RULE = 0.25
+UNASKED_MEMORY = 1.5
+RULE = 0.6
 CLEARLY = 0.5
 IN_PERIOD = 1.5  # counts as evidence when the query names the doc's day
 FEWEST_RIVALS = 20
