@@ -9,11 +9,13 @@ import re
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
 from statistics import mean
 
 import msgspec
 import numpy as np
+from msgspec.structs import replace
 from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
@@ -22,7 +24,7 @@ from curator_tui.pipeline.daily import happenings
 from curator_tui.pipeline.daily.happenings import Weights, log_odds
 from curator_tui.pipeline.daily.likeness import Comparison
 from curator_tui.pipeline.daily.lines import Line, line_features, meanings, read_lines
-from curator_tui.pipeline.daily.sightings import happened, written_notes
+from curator_tui.pipeline.daily.sightings import happenings_in
 from curator_tui.records import Passage
 from curator_tui.settings import PatternSettings
 from curator_tui.sources.files import note_date
@@ -32,19 +34,21 @@ from training.labelled import CachedModels
 DATA = Path(__file__).with_name("recurrences")
 # The share of the background's lines in each round of planting.
 SIZES = (1, 1, 1, 0.25)
+SMALL = 130
 ONE_OFFS = 3
 SETTINGS = PatternSettings()
 # What recurs in a background without a label is neither right nor wrong.
 UNLABELLED = "unlabelled"
 # Line numbers are spread out to make room for planted lines.
 SPREAD = 1000
+Labels = dict[tuple[str, int], str]
 
 
 class Trial(msgspec.Struct):
     workspace: str
     encoder: str
     lines: list[Line]
-    labels: dict[tuple[str, int], str]
+    labels: Labels
     """The recurrence of each labelled line, as `KIND name`."""
     wanted: list[str]
 
@@ -52,36 +56,27 @@ class Trial(msgspec.Struct):
         return self.labels.get((place.path, place.start), "")
 
 
-def background(folder: Path) -> tuple[list[Passage], dict[tuple[str, int], str]]:
-    passages = []
+def background(folder: Path) -> tuple[list[Passage], Labels]:
+    """Without the uses of a labelled tool, which the product sets aside too."""
+    passages, labels = [], {}
     for file in sorted(folder.glob("workspace/memory/2*.md")):
-        path = f"memory/{file.name}"
-        passages += parse(file.read_text("utf-8", "replace"), path, note_date(path))
-    patterns = json.loads((folder / "labels.json").read_text("utf-8")).get("patterns", [])
-    labels = {
-        (at["path"], at["line"] * SPREAD): f"{one['kind']} {one['name']}"
-        for one in patterns
-        for at in one["lines"]
-    }
-    notes = [msgspec.structs.replace(one, start=one.start * SPREAD) for one in written_notes(passages)]
-    natural = dict(line.split(" ", 1) for line in (DATA / "unlabelled.txt").read_text("utf-8").splitlines())
-    for one in notes:
-        if folder.name in natural and re.search(natural[folder.name], one.text):
-            labels[one.path, one.start] = UNLABELLED
-    return [
-        one for one in notes if happened(one) and labels.get((one.path, one.start), "")[:5] != "tool "
-    ], labels
+        passages += parse(file.read_text("utf-8", "replace"), f"memory/{file.name}", note_date(file.name))
+    for one in json.loads((folder / "labels.json").read_text("utf-8")).get("patterns", []):
+        labels |= {(at["path"], at["line"] * SPREAD): f"{one['kind']} {one['name']}" for at in one["lines"]}
+    notes = [replace(one, start=one.start * SPREAD, end=one.end * SPREAD) for one in happenings_in(passages)]
+    for natural in re.findall(rf"(?m)^{folder.name} (.+)", (DATA / "unlabelled.txt").read_text("utf-8")):
+        labels |= {(one.path, one.start): UNLABELLED for one in notes if re.search(natural, one.text)}
+    return [one for one in notes if not labels.get((one.path, one.start), "").startswith("tool")], labels
 
 
-def plant(lines: Sequence[str], notes: Sequence[Passage], chance: random.Random) -> Iterator[Passage]:
+def plant(block: str, notes: Sequence[Passage], chance: random.Random) -> Iterator[Passage]:
     """On different days: under one heading, under a heading each, or inside whatever section is there."""
-    one_heading = chance.random() < 0.35 and lines[0].rpartition(" | ")[0]
-    for line, day in zip(
-        lines, sorted(chance.sample(sorted({one.date for one in notes}), len(lines))), strict=True
-    ):
+    lines = [line[2:].rpartition(" | ")[::2] for line in block.splitlines()]
+    one_heading = chance.random() < 0.35 and lines[0][0]
+    days = sorted(chance.sample(sorted({one.date for one in notes}), len(lines)))
+    for (own_heading, text), day in zip(lines, days, strict=True):
         host = chance.choice([one for one in notes if one.date == day])
-        heading, _, text = line.rpartition(" | ")
-        heading, headings = one_heading or heading, host.headings
+        heading, headings = one_heading or own_heading, host.headings
         if heading and chance.random() < 0.8:
             if re.search(r"\d:\d\d", "".join(headings[-1:])):
                 heading = f"{chance.randint(8, 21):02}:{chance.randint(0, 59):02} {heading}"
@@ -95,24 +90,20 @@ def trials(folder: Path) -> Iterator[Trial]:
     encoder = pick_encoder(one.text for one in notes)
     own = sorted({name for name in labels.values() if name.startswith(("error", "event"))})
     yield Trial(folder.name, encoder, read_lines(notes), labels, own)
-    blocks = re.findall(
-        rf"^## {folder.name} (.+)\n((?:- .+\n)+)", (DATA / "planted.md").read_text("utf-8"), re.M
-    )
+    written = (DATA / "planted.md").read_text("utf-8")
+    blocks = re.findall(rf"(?m)^## {folder.name} (.+)\n((?:- .+\n)+)", written)
     chance = random.Random(folder.name)
     for size in SIZES:
-        planted = {
-            name: list(plant(re.findall("- (.+)", "\n" + body), notes, chance)) for name, body in blocks
-        }
+        planted = {name: list(plant(block, notes, chance)) for name, block in blocks}
         marked = labels | {(one.path, one.start): name for name, group in planted.items() for one in group}
         names = chance.sample(sorted(planted), len(planted))
         for at in range(0, len(names), 2):
             wanted, others = names[at : at + 2], names[:at] + names[at + 2 :]
-            added = [one for name in wanted for one in planted[name]]
-            added += [
-                chance.choice(planted[name]) for name in chance.sample(others, min(ONE_OFFS, len(others)))
-            ]
-            kept = [one for one in notes if chance.random() < size]
-            yield Trial(folder.name, encoder, read_lines(written_notes([*kept, *added])), marked, wanted)
+            window = [one for name in wanted for one in planted[name]]
+            one_offs = chance.sample(others, min(ONE_OFFS, len(others)))
+            window += [chance.choice(planted[name]) for name in one_offs]
+            window += [one for one in notes if chance.random() < size]
+            yield Trial(folder.name, encoder, read_lines(happenings_in(window)), marked, wanted)
 
 
 def fit(rows: Sequence[np.ndarray], truths: Sequence[np.ndarray]) -> list[float]:
@@ -120,46 +111,36 @@ def fit(rows: Sequence[np.ndarray], truths: Sequence[np.ndarray]) -> list[float]
     return [round(float(weight), 3) for weight in (*fitted.coef_[0], *fitted.intercept_)]
 
 
-def fit_lines(chosen: Sequence[Trial], models) -> list[float]:
+def fit_lines(chosen: Sequence[Trial], models: CachedModels) -> list[float]:
     rows, truths, seen = [], [], set()
-    for trial in chosen:
-        new = [
-            n
-            for n, line in enumerate(trial.lines)
-            if line.text not in seen and trial.label(line.passage) != UNLABELLED
-        ]
+    for trial in (one for one in chosen if models.encoder != "english" or one.encoder == "english"):
+        names = np.array([trial.label(line.passage) for line in trial.lines])
+        new = np.array([line.text not in seen for line in trial.lines]) & (names != UNLABELLED)
         seen.update(line.text for line in trial.lines)
-        rows.append(line_features(trial.lines, meanings(trial.lines, models))[new])
-        truths.append(np.array([bool(trial.label(trial.lines[n].passage)) for n in new], bool))
+        if new.any():
+            rows.append(line_features(trial.lines, meanings(trial.lines, models))[new])
+            truths.append(names[new] != "")
     return fit(rows, truths)
 
 
-def compare(every: Sequence[Trial], models_of) -> list[Comparison]:
+def compare(every: Sequence[Trial], heads: dict[str, CachedModels]) -> Iterator[Comparison]:
     """With line weights that never saw the workspace, as in use."""
-    weights, compared = {}, []
-    for trial in every:
-        models = models_of(trial.encoder)
-        if trial.workspace not in weights:
-            weights[trial.workspace] = fit_lines(
-                readable([t for t in every if t.workspace != trial.workspace], models), models
-            )
-        vectors = meanings(trial.lines, models)
-        incident = log_odds(line_features(trial.lines, vectors), weights[trial.workspace])
-        compared.append(Comparison(trial.lines, vectors, incident))
-    return compared
-
-
-def readable(chosen: Sequence[Trial], models) -> list[Trial]:
-    return [trial for trial in chosen if models.encoder != "english" or trial.encoder == "english"]
+    for workspace, group in groupby(every, lambda trial: trial.workspace):
+        own = list(group)
+        models = heads.get("words") or heads[own[0].encoder]
+        weights = fit_lines([trial for trial in every if trial.workspace != workspace], models)
+        for trial in own:
+            vectors = meanings(trial.lines, models)
+            yield Comparison(trial.lines, vectors, log_odds(line_features(trial.lines, vectors), weights))
 
 
 def fit_pairs(every: Sequence[Trial], compared: Sequence[Comparison]) -> list[float]:
     rows, truths = [], []
     for trial, one in zip(every, compared, strict=True):
         name = np.array([trial.label(line.passage) for line in one.lines])
-        # Every trial of a workspace holds its background, whose pairs should count once.
+        # Every trial of a workspace holds its background, whose pairs should count once at each size.
         new = np.array([line.passage.start % SPREAD > 0 for line in one.lines])
-        new |= not new.any() or len(trial.lines) < 130
+        new |= not new.any() or len(trial.lines) < SMALL
         known = name != UNLABELLED
         used = np.triu(~one.same_day) & np.logical_or.outer(new, new) & np.outer(known, known)
         rows.append(one.features[used])
@@ -179,10 +160,6 @@ def report(every: Sequence[Trial], compared: Sequence[Comparison], weights: Weig
     return " | ".join(f"{mean(values):.2f}" for values in (found["error"], found["event"], fitting, stray))
 
 
-class NoModels:
-    encoder = None
-
-
 def main() -> None:
     every = [trial for folder in sys.argv[1:] for trial in trials(Path(folder))]
     encoders = {name: CachedModels(name) for name in ("english", "multilingual")}
@@ -190,11 +167,11 @@ def main() -> None:
     print(
         "| Models | Errors found | Events found | Evidence that fits | Stray cards |\n|---|---|---|---|---|"
     )
-    for title, heads in (("encoder", encoders), ("none", {"words": NoModels()})):
-        compared = compare(every, lambda encoder, heads=heads: heads.get(encoder) or heads["words"])
+    for title, heads in (("encoder", encoders), ("none", {"words": CachedModels(None)})):
+        compared = list(compare(every, heads))
         pair = fit_pairs(every, compared)
         for name, models in heads.items():
-            shipped[name] = Weights(fit_lines(readable(every, models), models), pair)
+            shipped[name] = Weights(fit_lines(every, models), pair)
         print(f"| {title} | {report(every, compared, shipped[name])} |")
     happenings.WEIGHTS.write_bytes(msgspec.json.encode(shipped) + b"\n")
 

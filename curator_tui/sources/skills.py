@@ -10,8 +10,9 @@ from pathlib import Path
 from curator_tui import paths
 from curator_tui.errors import CuratorError
 from curator_tui.records import Skill
+from curator_tui.sources.files import plain, read_text
 from curator_tui.sources.redact import redact
-from curator_tui.text import one_line, printable
+from curator_tui.text import one_line
 
 # OpenClaw's limits: it loads nothing larger or deeper.
 MAX_BYTES = 256_000
@@ -93,10 +94,10 @@ def _skill_files(folder: Path, depth: int) -> Iterator[Path]:
 def _read(file: Path, workspace: Path, draft: bool) -> Skill | None:
     try:
         status = file.stat()
-        if status.st_size > MAX_BYTES or not file.is_file():
+        if status.st_size > MAX_BYTES:
             return None
-        body = _redacted(file.read_text(encoding="utf-8-sig", errors="replace"))
-    except OSError:
+        body = _redacted(read_text(file))
+    except (OSError, CuratorError):
         return None
     return Skill(
         name=_field(body, "name") or (file.parent.name if file.name == "SKILL.md" else file.stem),
@@ -110,7 +111,7 @@ def _read(file: Path, workspace: Path, draft: bool) -> Skill | None:
 
 @lru_cache(maxsize=512)
 def _redacted(text: str) -> str:
-    return redact(printable(text))
+    return redact(plain(text))
 
 
 @lru_cache(maxsize=1024)

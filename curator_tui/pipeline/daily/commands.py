@@ -32,8 +32,8 @@ _EVERYDAY_VERBS = _set(
     "dev start status ps ls list logs get describe help version mod"
 )
 _WRAPPER = re.compile(
-    r"^(?:\$ +|\w+=\S* +|(?:sudo|time|nice|nohup|env|npx|bunx|uvx|(?:uv|poetry) run|timeout \d\w*)(?: +-\S+)* +"
-    r"|(?:python[\d.]*(?: +-m)?|node|bash|sh|zsh) +(?!-))+"
+    r"^(?:\$ +|\w+=\S* +|(?:sudo|time|nice|nohup|env|npx|bunx|uvx|(?:uv|poetry) run|timeout \d\w*)"
+    r"(?: +-\S+)* +|(?:python[\d.]*(?: +-m)?|node|bash|sh|zsh) +(?!-))+"
 )
 _PROGRAM = re.compile(
     r"(?:[\w.~/-]*/)?([a-z][a-z0-9_-]{1,39}(?:\.(?:sh|py|js|mjs|ts|rb))?)(?: +(?![=:(→]|-?> )|$)"
@@ -48,7 +48,8 @@ _BUILT_IN = re.compile(
     r"|(?:memory|sessions?)_\w+|.*curator.*"
 )
 _NARRATED = re.compile(
-    r"(?:\b(?:[Ww]ith|[Uu]sing|[Uu]sed|[Vv]ia|[Rr]an|[Rr]eran|[Rr]unning) |(?:用|跑了?|运行了?|执行了?|通过) ?)"
+    r"(?:\b(?:[Ww]ith|[Uu]sing|[Uu]sed|[Vv]ia|[Rr]an|[Rr]eran|[Rr]unning) "
+    r"|(?:用|跑了?|运行了?|执行了?|通过) ?)"
     r"`?([a-z][a-z0-9_-]{2,39}(?:\.(?:sh|py|js))?)(?![A-Za-z0-9_/'’-]|\.\w)"
 )
 

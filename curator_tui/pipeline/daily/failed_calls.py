@@ -18,7 +18,8 @@ _EXIT_LINE = re.compile(
 _VARYING = re.compile(r"\S*[/\\\d]\S*")
 # A red test or lint run is work in progress, and a call that the owner stopped is no fault.
 _ROUTINE = re.compile(
-    r"(?i)\d+ (?:failed|failing|passed|problems?|errors?)\b|assert|\buser (?:doesn't|denied|rejected)|interrupted"
+    r"(?i)\d+ (?:failed|failing|passed|problems?|errors?)\b|assert"
+    r"|\buser (?:doesn't|denied|rejected)|interrupted"
 )
 
 

@@ -4,6 +4,7 @@ Two small regressions, fitted by training/patterns.py, judge a line and a pair o
 from a core of two or three lines that pair well, and then takes in its other recurrences."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import combinations
@@ -18,13 +19,21 @@ from curator_tui.pipeline.daily.likeness import Comparison
 from curator_tui.pipeline.daily.lines import Line, line_features, meanings, read_lines
 from curator_tui.pipeline.daily.markup import clip
 from curator_tui.pipeline.daily.sightings import Recurrence, occasions
-from curator_tui.pipeline.facts.wording import capitalised, heading_topics, mentions, prefixed, width
+from curator_tui.pipeline.facts.wording import (
+    capitalised,
+    heading_topics,
+    mentions,
+    prefixed,
+    width,
+    without_generic_label,
+)
 from curator_tui.records import Passage
 from curator_tui.settings import PatternSettings
 from curator_tui.text import has_cjk, sentences
 
 WEIGHTS = Path(__file__).with_name("weights.json")
 LEAST_ODDS = -3.2
+_LEAST_FOR_TWO = -2.0
 _JOINS = -1.5
 Core = tuple[int, ...]
 
@@ -82,7 +91,7 @@ def recurrences(compared: Comparison, weights: Weights, settings: PatternSetting
 def _cores(compared: Comparison, pairs: Vectors, settings: PatternSettings) -> Iterator[tuple[float, Core]]:
     """Each line with its best partners from other occasions, and how well they pair."""
     # Any two failures sound alike, so a mere pair must name one component and no two different faults.
-    enough = (compared.component > 0) & ~compared.other_fault
+    enough = (compared.component > 0) & ~compared.other_fault & (pairs > _LEAST_FOR_TWO)
     enough &= np.outer(compared.errors, compared.errors) | (settings.events == 2)
     pairs = np.where(compared.apart, pairs, -np.inf)
     for first, partners in enumerate(np.argsort(-pairs, axis=1, kind="stable")[:, :2].tolist()):
@@ -123,13 +132,13 @@ def _name(compared: Comparison, members: Sequence[int]) -> str:
     def fitness(member: int) -> float:
         line = compared.lines[member]
         typical = float(compared.alike[member, list(members)].mean() + 0.03 * compared.incident[member])
-        return typical - abs(width(line.text) - 65) / 400 - 0.1 * line.trouble.again
+        return typical - abs(width(line.text) - 65) / 400 - (0.1 if line.trouble.again else 0)
 
     return _title(compared.lines[max(members, key=fitness)])
 
 
 def _title(line: Line) -> str:
-    text = sentences(line.text)[0].rstrip(".。")
-    topics = heading_topics(line.passage)[-1:] if width(text) < 40 else []
+    text = without_generic_label(sentences(line.text)[0].rstrip(".。"))
+    topics = heading_topics(line.passage)[-1:] if width(re.sub(r"[\d\W]", "", text)) < 24 else []
     title = prefixed([name for name in topics if not mentions(text, name)], capitalised(text))
     return clip(title, 45 if has_cjk(text) else 100)

@@ -1,4 +1,4 @@
-"""What the owner has already been shown: a card keeps its id, and a verdict holds until things have changed."""
+"""What the owner has been shown: a card keeps its id, and a verdict holds until things have changed."""
 
 from collections.abc import Iterable, Sequence
 

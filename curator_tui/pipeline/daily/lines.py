@@ -1,12 +1,11 @@
 """The lines of a window, and how much each one reads as an incident."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
 
 from curator_tui.inference.contract import Models, Vectors, embedded_text
-from curator_tui.pipeline.daily.sightings import from_passage
+from curator_tui.pipeline.daily.sightings import from_passage, is_routine
 from curator_tui.pipeline.daily.terms import terms
 from curator_tui.pipeline.daily.trouble import trouble
 from curator_tui.pipeline.facts.lexicon import cues_in, prose
@@ -16,9 +15,6 @@ from curator_tui.text import REDACTED
 
 MOST_LINES = 5000
 _STANDING = {"always", "must", "forbid", "standing", "rule", "prefer", "decision", "lesson", "schedule"}
-_ROUTINE = re.compile(
-    r"(?i)heartbeat|\bcron\b|\d:\d\d.{0,20}\b(?:check|poll|report)|daily report|巡[检查檢]|心跳|[日简簡][报報]"
-)
 
 
 class Line:
@@ -32,7 +28,7 @@ class Line:
         # A section's first line says what happened; the rest say what came of it.
         self.section = (passage.path, *passage.headings)
         follows = before and self.section == (before.path, *before.headings)
-        self.routine = bool(_ROUTINE.search(f"{passage.context} {text[:40]}"))
+        self.routine = is_routine(passage)
         self.features = (
             found.error,
             bool(found.faults),

@@ -8,16 +8,18 @@ from curator_tui.pipeline.daily.failed_calls import recurring_failures
 from curator_tui.pipeline.daily.happenings import recurring_happenings
 from curator_tui.pipeline.daily.history import clearly_more, decided, sightings_of, succeeding
 from curator_tui.pipeline.daily.markup import clip
-from curator_tui.pipeline.daily.sightings import Recurrence, happened, written_notes
+from curator_tui.pipeline.daily.sightings import Recurrence, happenings_in
 from curator_tui.pipeline.daily.terms import overlap, terms
-from curator_tui.pipeline.daily.tools import recurring_tools
+from curator_tui.pipeline.daily.tools import recurring_tools, tool_uses
 from curator_tui.pipeline.daily.trouble import trouble
 from curator_tui.records import Card, Passage, Pattern, ToolCall
 from curator_tui.settings import PatternSettings
 from curator_tui.text import fingerprint
 
 MOST_CARDS = 8
-MOST_TOOLS = 3
+# Below this confidence a pattern is offered as a guess.
+LIKELY = 0.5
+MOST_OF = {"tool": 3, "guess": 2}
 MOST_EVIDENCE = 40
 _TITLES = {"event": "Recurring event", "error": "Systemic issue", "tool": "Skill candidate"}
 _ADVICE = {
@@ -35,31 +37,34 @@ def find_patterns(
     known: Collection[Card],
 ) -> list[Card]:
     """The pattern cards that should be pending now, best first."""
-    notes = [one for one in written_notes(passages) if happened(one)]
-    tools = recurring_tools(notes, calls, settings.tools)
-    uses = {(seen.evidence.path, seen.evidence.start) for tool in tools for seen in tool.occasions}
-    rest = [one for one in notes if (one.path, one.start) not in uses or trouble(one.text).error]
+    notes = happenings_in(passages)
+    uses = tool_uses(notes, calls)
+    tools = recurring_tools(uses, settings.tools)
+    counted = {seen.passage for tool in tools for seen in uses[tool.name]}
+    rest = [one for one in notes if one not in counted or trouble(one.text).error]
     found = [
         *tools,
         *recurring_happenings(rest, models, settings),
         *recurring_failures(calls, settings.errors),
     ]
     found.sort(key=lambda one: (-one.confidence, -len(one.occasions), one.name))
+    known = [card for card in known if card.pattern]
     taken = {card.id for card in decided(known)}
     cards: list[Card] = []
     kinds: Counter[str] = Counter()
     for recurrence in found:
-        if len(cards) == MOST_CARDS or (recurrence.kind == "tool" and kinds["tool"] == MOST_TOOLS):
+        kind = recurrence.kind if recurrence.confidence >= LIKELY else "guess"
+        if len(cards) == MOST_CARDS or kinds[kind] == MOST_OF.get(kind):
             continue
         card = _card(recurrence, settings)
         earlier = [one for one in known if _same(card, one)]
-        if all(clearly_more(count(card), count(one)) for one in decided(earlier)):
+        if all(clearly_more(_count(card), _count(one)) for one in decided(earlier)):
             cards.append(succeeding(card, earlier, taken))
-            kinds[recurrence.kind] += 1
+            kinds[kind] += 1
     return cards
 
 
-def count(card: Card) -> int:
+def _count(card: Card) -> int:
     return sum(card.pattern.days.values()) if card.pattern else 0
 
 
@@ -81,6 +86,7 @@ def _card(recurrence: Recurrence, settings: PatternSettings) -> Card:
     days = dict(Counter(one.day for one in seen))
     how_often = f"{len(seen)} times" + (f" on {len(days)} days" if 1 < len(days) < len(seen) else "")
     threshold = {"event": settings.events, "error": settings.errors, "tool": settings.tools}[kind]
+    title = _TITLES[kind] if recurrence.confidence >= LIKELY else f"Possibly a {_TITLES[kind].lower()}"
     score = round(0.9 * recurrence.confidence, 3)
     return Card(
         id=fingerprint(f"{kind} pattern {name if kind == 'tool' else seen[0].evidence.quote}"),
@@ -94,7 +100,7 @@ def _card(recurrence: Recurrence, settings: PatternSettings) -> Card:
         evidence=tuple(one.evidence for one in seen[-MOST_EVIDENCE:]),
         date=seen[-1].day,
         source="curator",
-        reason=f"{_TITLES[kind]}: {how_often} since {seen[0].day}, where {threshold} make a pattern",
+        reason=f"{title}: {how_often} since {seen[0].day}, where {threshold} make a pattern",
         prior=score,
         score=score,
         pattern=Pattern(kind, name, days, _ADVICE[kind].format(clip(name, 60))),

@@ -3,12 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from itertools import takewhile
 from typing import Literal
 
 from msgspec import Struct
 
-from curator_tui.pipeline.facts.wording import heading_topics, plain
+from curator_tui.pipeline.facts.wording import plain
 from curator_tui.records import Evidence, Passage, ToolCall
 from curator_tui.text import normalise
 
@@ -16,11 +15,18 @@ CLOCK = re.compile(r"(?<![\d:])([01]?\d|2[0-3]):([0-5]\d)(?!\d)")
 # Lines closer in time than this are taken to tell of one occasion.
 MINUTES_APART = 120
 _AHEAD = re.compile(
-    r"^\W*(?:tomorrow|to-?dos?|next (?:steps?|week|up|actions?)|next\W*$|plans?\b(?: for|\W*$)|open\W*$"
-    r"|open (?:items|questions|loops|tasks)|follow[- ]?ups?|action items|upcoming|明[天日]|待[办辦]|下一步|下周|后续|後續|计划)",
-    re.IGNORECASE,
+    r"(?i)\W*(?:tomorrow|to-?dos?|next (?:steps?|week|up|actions?)|(?:next|open|plans?)\W*$|plans? for"
+    r"|open (?:items|questions|loops|tasks)|follow[- ]?ups?|action items|upcoming"
+    r"|明[天日]|待[办辦]|下一步|下周|后续|後續|计划)"
 )
-_ELSEWHERE = re.compile(r"\b(?:headlines|news|digest|reading)\b|早[报報]|新[闻聞]|资讯|資訊", re.IGNORECASE)
+# "Dawn digest fixes" is work on a digest, and no digest.
+_ELSEWHERE = re.compile(
+    r"(?i)\b(?:headlines|news)\b|\b(?:digest|reading)\W*(?:$|[(,])|早[报報]|新[闻聞]|[资資][讯訊]"
+)
+_ROUTINE = re.compile(
+    r"(?i)heartbeat|\bcron\b|\d:\d\d.{0,20}\b(?:check|poll|report)\b|daily report|巡[检查檢]|心跳"
+    r"|[日简簡][报報]"
+)
 
 
 class Sighting(Struct, frozen=True):
@@ -57,41 +63,38 @@ def from_passage(passage: Passage) -> Sighting:
     return Sighting(plain(passage.text), passage.evidence(), passage)
 
 
-def written_notes(passages: Iterable[Passage]) -> list[Passage]:
-    """In order, without noise, dialogue, quotations or what a later flush of the same day repeats."""
+class Noise:
+    """The lines that must never be cited: heartbeats, what dreaming promoted, and quoted orders."""
+
+    def __init__(self, passages: Iterable[Passage]) -> None:
+        self._lines = {(one.path, n) for one in passages if one.noise for n in range(one.start, one.end + 1)}
+
+    def is_in(self, places: Iterable[Evidence | Passage]) -> bool:
+        return any((one.path, n) in self._lines for one in places for n in range(one.start, one.end + 1))
+
+
+def happenings_in(passages: Sequence[Passage]) -> list[Passage]:
+    """In order, without noise, dialogue, quotations, plans, news, or what a later flush of a day repeats."""
+    noise = Noise(passages)
     first: dict[tuple[str, str, str], Passage] = {}
-    for passage in sorted(passages, key=lambda passage: (passage.date, passage.path, passage.start)):
-        if passage.date and not (passage.noise or passage.speaker) and passage.kind not in ("turn", "quote"):
-            clock = CLOCK.search(passage.headings[-1]) if passage.headings else None
-            first.setdefault((passage.date, clock[0] if clock else "", normalise(passage.text)), passage)
+    for one in sorted(passages, key=lambda one: (one.date, one.path, one.start)):
+        written = one.date and not one.speaker and one.kind not in ("turn", "quote")
+        if written and not noise.is_in([one]) and _happened(one):
+            clock = CLOCK.search("".join(one.headings[-1:]))
+            first.setdefault((one.date, clock[0] if clock else "", normalise(one.text)), one)
     return list(first.values())
 
 
-class Neighbours:
-    """A line with those that go on with its story: the next few under the same heading."""
-
-    def __init__(self, notes: Sequence[Passage]) -> None:
-        self._notes = notes
-        self._position = {(passage.path, passage.start): n for n, passage in enumerate(notes)}
-
-    def of(self, evidence: Evidence, limit: int = 5) -> list[Passage]:
-        position = self._position.get((evidence.path, evidence.start))
-        if position is None:
-            return []
-        line = self._notes[position]
-        # With no heading of their own, neighbouring bullets have nothing to do with each other.
-        if not heading_topics(line):
-            limit = 1
-        following = self._notes[position : position + 1 + limit]
-        return list(takewhile(lambda one: (one.path, one.headings) == (line.path, line.headings), following))
-
-
-def happened(passage: Passage) -> bool:
-    """Not a plan, and not news of the outside world."""
-    above = (*passage.headings[-1:], passage.lead_in, *passage.parents)
+def _happened(passage: Passage) -> bool:
+    above = ("".join(passage.headings[-1:]), passage.lead_in, *passage.parents)
     if passage.checked is False or any(_AHEAD.match(part) for part in (*above, passage.text)):
         return False
-    return not any(len(part) < 60 and _ELSEWHERE.search(part) for part in above[:2])
+    return not any(_ELSEWHERE.search(part) for part in above[:2] if len(part) < 60)
+
+
+def is_routine(passage: Passage) -> bool:
+    """Part of a scheduled check or report."""
+    return bool(_ROUTINE.search(f"{passage.context} {passage.text[:40]}"))
 
 
 def _hours_apart(seen: Sequence[Sighting]) -> list[Sighting]:
@@ -116,5 +119,5 @@ def occasions(
     for _, seen in sorted(days.items()):
         sessions = {one.call.session: one for one in reversed(seen) if one.call}
         noted = separate([one for one in seen if not one.call])
-        found += max(noted, list(sessions.values())[::-1], key=len)
+        found += noted if len(noted) >= len(sessions) else reversed(sessions.values())
     return found

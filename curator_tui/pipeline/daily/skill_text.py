@@ -11,11 +11,7 @@ from curator_tui.pipeline.daily.markup import clip, code, document, inline, sect
 from curator_tui.records import Evidence, Skill
 from curator_tui.text import one_line
 
-
-class Step(Struct, frozen=True):
-    text: str
-    evidence: Evidence
-    command: str = ""
+LONGEST_NAME = 64
 
 
 class Method(Struct, frozen=True):
@@ -25,28 +21,30 @@ class Method(Struct, frozen=True):
     title: str
     description: str
     when: tuple[str, ...]
-    steps: tuple[Step, ...]
-    pitfalls: tuple[Step, ...]
+    steps: tuple[str, ...]
+    pitfalls: tuple[str, ...]
     evidence: tuple[Evidence, ...]
     confidence: float
     reason: str
-    ordered: bool = True
-    """False for a tool's commands, which are choices and not a sequence."""
     tool: str = ""
+    """Set when the steps are a tool's commands, which are choices and not a sequence."""
 
 
 def slug(text: str) -> str:
     """A name that is valid for a skill and safe for a file; "" when the text has no letters."""
     parts = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).lower()))
-    name = "-".join(parts)
-    if len(name) > 40:
-        name = name[:41].rpartition("-")[0] or name[:40]
+    name = "-".join(parts)[:LONGEST_NAME].rstrip("-")
     return name if name == unicodedata.normalize("NFKC", name).lower() else ""
 
 
 def new_skill(method: Method) -> str:
+    # The validator ends the front matter at any `---`, even inside a value.
+    purpose = re.sub(r"-{3,}", "—", "".join(filter(str.isprintable, clip(one_line(method.description), 400))))
+    # YAML would read these names as numbers, truth values or null.
+    bare = not re.fullmatch(r"\d.*|true|false|null|yes|no|on|off", method.name)
+    name = method.name if bare else f'"{method.name}"'
     return document(
-        _front_matter(method.name, method.description),
+        f"---\nname: {name}\ndescription: {json.dumps(purpose, ensure_ascii=False)}\n---\n",
         f"# {inline(method.title)}\n",
         section("## When to use", (f"- {inline(line)}" for line in method.when)),
         *_sections(method, "##"),
@@ -59,37 +57,19 @@ def extended_skill(skill: Skill, method: Method) -> str:
     return document(kept, f"## {inline(method.title)}\n", *_sections(method, "###"))
 
 
-def _front_matter(name: str, description: str) -> str:
-    # The validator ends the front matter at any `---`, even inside a value.
-    text = re.sub(r"-{3,}", "—", "".join(filter(str.isprintable, clip(one_line(description), 400))))
-    quoted_name = (
-        name
-        if name[0].isalpha() and name not in ("true", "false", "null", "yes", "no", "on", "off")
-        else f'"{name}"'
-    )
-    return f"---\nname: {quoted_name}\ndescription: {json.dumps(text, ensure_ascii=False)}\n---\n"
-
-
 def _sections(method: Method, level: str) -> list[str]:
-    marks = [f"{n}." if method.ordered else "-" for n in range(1, len(method.steps) + 1)]
-    steps = (f"{mark} {_step(step)}" for mark, step in zip(marks, method.steps, strict=True))
+    steps = (f"{'-' if method.tool else f'{n}.'} {inline(step)}" for n, step in enumerate(method.steps, 1))
     return [
-        section(f"{level} {'Steps' if method.ordered else 'Commands'}", steps),
-        section(f"{level} Pitfalls", (f"- {_step(step)}" for step in method.pitfalls)),
+        section(f"{level} {'Commands' if method.tool else 'Steps'}", steps),
+        section(f"{level} Pitfalls", (f"- {inline(line)}" for line in method.pitfalls)),
         section(f"{level} Evidence", _places(method.evidence)),
     ]
-
-
-def _step(step: Step) -> str:
-    return ": ".join(part for part in (code(step.command), inline(step.text)) if part)
 
 
 def _places(evidence: Sequence[Evidence]) -> list[str]:
     """A transcript's path tells of the owner's machine, and a skill may be shared."""
     places = (
-        f"- A session on {seen.date}"
-        if seen.path.startswith("/")
-        else f"- {code(f'{seen.path}:{seen.start}')}"
+        f"A session on {seen.date}" if seen.path.startswith("/") else code(f"{seen.path}:{seen.start}")
         for seen in evidence
     )
-    return list(dict.fromkeys(places))[-12:]
+    return [f"- {place}" for place in dict.fromkeys(places)][-12:]

@@ -6,15 +6,17 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from curator_tui.pipeline.daily.markup import CODE_SPAN, code, inline
-from curator_tui.pipeline.daily.sightings import happened, written_notes
+from curator_tui.pipeline.daily.sightings import Noise, happenings_in, is_routine
 from curator_tui.pipeline.daily.terms import overlap, terms
 from curator_tui.pipeline.daily.trouble import trouble
-from curator_tui.pipeline.facts.wording import heading_topics, mentions, plain, prefixed, width
+from curator_tui.pipeline.facts.wording import capitalised, heading_topics, mentions, plain, prefixed, width
 from curator_tui.records import Card, Evidence, Passage
 from curator_tui.text import REDACTED, fingerprint, sentences
 
 SMALLEST_DAY = 1024
 COMPRESSION = 10
+# Three summaries stand in MEMORY.md at a time, and hosts load only so much of it.
+MOST_BYTES = 1200
 SECTIONS = (
     "Critical Events",
     "Key Insights",
@@ -32,9 +34,11 @@ _SECTION_OF = {
     "person": RELATIONSHIPS,
 }
 _LONGEST_LINE = 220
+_LEAST_PRIOR = 0.4
+_BLOCKERS = re.compile(r"(?i)\bblockers?\b|阻塞")
 _BLOCKED = re.compile(
-    r"\b(?:blocked (?:on|by|until)|blockers?\b|waiting (?:on|for)|stuck on|on hold)|^blocked\b|阻塞|卡在|受阻|等待|还在等",
-    re.IGNORECASE,
+    r"(?i)\b(?:blocked (?:on|by|until)|waiting (?:on|for)|stuck on|on hold)|^block(?:ed|er)\b|卡在|受阻"
+    r"|还在等"
 )
 _CREATED = re.compile(
     r"\b(?:created|wrote|written|saved|drafted|generated|built|new files?)\b|创建|新建|生成|写[了好入]|保存",
@@ -53,17 +57,13 @@ class _Line(Struct, frozen=True):
 def summarise(
     day: str, passages: Sequence[Passage], facts: Sequence[Card], skills: Sequence[Card], raw_bytes: int
 ) -> Card | None:
+    """None for a day that is too short, or that holds nothing worth a line."""
     if raw_bytes < SMALLEST_DAY:
         return None
-    notes = [one for one in written_notes(passages) if one.kind != "code" and happened(one)]
-    noise = {(one.path, one.start) for one in passages if one.noise}
-    lines = [*_from_facts(facts), *_from_notes(notes), *_from_skills(day, skills)]
-    usable = [
-        line
-        for line in lines
-        if REDACTED not in line.text and not any((seen.path, seen.start) in noise for seen in line.evidence)
-    ]
-    chosen = _choose(usable, raw_bytes // COMPRESSION)
+    notes, noise = [one for one in happenings_in(passages) if one.kind != "code"], Noise(passages)
+    lines = [*_from_facts(day, facts), *_from_notes(notes), *_from_skills(day, skills)]
+    usable = [line for line in lines if REDACTED not in line.text and not noise.is_in(line.evidence)]
+    chosen = _choose(usable, min(raw_bytes // COMPRESSION, MOST_BYTES))
     if not chosen:
         return None
     text = _render(chosen)
@@ -84,38 +84,35 @@ def summarise(
     )
 
 
-def _from_facts(facts: Sequence[Card]) -> Iterator[_Line]:
+def _from_facts(day: str, facts: Sequence[Card]) -> Iterator[_Line]:
     for card in facts:
-        if card.prior >= 0.15:
-            yield _Line(
-                _SECTION_OF.get(card.category, INSIGHTS), inline(card.text), card.prior, card.evidence[:3]
-            )
+        seen = tuple(one for one in card.evidence if one.date == day)[:3]
+        if seen and card.prior >= _LEAST_PRIOR:
+            yield _Line(_SECTION_OF.get(card.category, INSIGHTS), inline(card.text), card.prior, seen)
 
 
 def _from_notes(notes: Sequence[Passage]) -> Iterator[_Line]:
     """What belongs in a day's story though it is no lasting fact."""
     for passage in notes:
         evidence = (passage.evidence(),)
-        blockers = any(
-            re.search(r"(?i)\bblockers?\b|阻塞", part) for part in (*passage.headings[-1:], passage.lead_in)
-        )
-        for sentence in sentences(plain(passage.text)):
+        listed = _BLOCKERS.search(" ".join([*passage.headings[-1:], passage.lead_in]))
+        for sentence in () if is_routine(passage) else sentences(plain(passage.text)):
             topics = [name for name in heading_topics(passage)[-1:] if not mentions(sentence, name)]
-            text = inline(prefixed(topics, sentence))
-            if width(sentence) >= 20 and (blockers or _BLOCKED.search(sentence)):
-                yield _Line(BLOCKERS, text, 0.45, evidence)
-            elif width(sentence) >= 30 and trouble(sentence).error:
-                yield _Line(EVENTS, text, 0.5, evidence)
+            text, found = inline(prefixed(topics, capitalised(sentence))), trouble(sentence)
+            if width(sentence) >= 20 and (listed or _BLOCKED.search(sentence)):
+                yield _Line(BLOCKERS, text, 0.7, evidence)
+            elif width(sentence) >= 30 and found.error and found.faults:
+                yield _Line(EVENTS, text, 0.7, evidence)
             if _CREATED.search(f"{passage.context} {sentence}"):
                 files = (span[2] for span in CODE_SPAN.finditer(sentence) if _FILE.fullmatch(span[2]))
-                yield from (_Line(RESOURCES, code(file), 0.35, evidence) for file in files)
+                yield from (_Line(RESOURCES, code(file), 0.5, evidence) for file in files)
 
 
 def _from_skills(day: str, skills: Sequence[Card]) -> Iterator[_Line]:
     for card in skills:
         seen = tuple(one for one in card.evidence if one.date == day)
         if card.skill and seen:
-            yield _Line(SKILLS, f"[ ] {code(card.skill.name)}", 0.45, seen[:1])
+            yield _Line(SKILLS, f"[ ] {code(card.skill.name)}", 0.5, seen[:1])
 
 
 def _choose(lines: Sequence[_Line], budget: int) -> list[_Line]:

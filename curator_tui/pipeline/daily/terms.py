@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from curator_tui.search import lexicon
 from curator_tui.search.tokens import stems
-from curator_tui.text import words
+from curator_tui.text import CJK, words
 
 _VAGUE = """
 ago another back came come done down else even every few get go goes got last left like made make may more
@@ -30,6 +30,12 @@ def _term(word: str) -> str:
 def terms(text: str) -> set[str]:
     """Stems of the words that carry meaning. Numbers change from day to day, so they are left out."""
     return {term for word in words(text) if (term := _term(word))}
+
+
+def key_words(text: str) -> list[str]:
+    """As they are written, for a name."""
+    found = re.findall(rf"[{CJK}]{{2,12}}|[^\W\d_{CJK}]{{2,20}}", text.lower())
+    return list(dict.fromkeys(word for word in found if word not in STOP_WORDS))
 
 
 def overlap(first: Set[object], second: Set[object]) -> float:

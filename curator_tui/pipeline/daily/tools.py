@@ -49,9 +49,9 @@ def _never_typed(notes: Sequence[Passage], narrated: Sequence[set[str]]) -> Iter
             yield name
 
 
-def recurring_tools(notes: Sequence[Passage], calls: Sequence[ToolCall], at_least: int) -> list[Recurrence]:
+def recurring_tools(uses: dict[str, list[Sighting]], at_least: int) -> list[Recurrence]:
     found = []
-    for tool, seen in tool_uses(notes, calls).items():
+    for tool, seen in uses.items():
         # A tool that has only ever failed is a fault, not a method.
         worked = [one for one in seen if not (one.call and one.call.error)]
         separate = occasions(worked, _separate_work)
@@ -63,9 +63,7 @@ def recurring_tools(notes: Sequence[Passage], calls: Sequence[ToolCall], at_leas
 
 def _separate_work(seen: Sequence[Sighting]) -> list[Sighting]:
     def continues(before: Evidence, line: Evidence) -> bool:
-        return (before.path, before.heading) == (
-            line.path,
-            line.heading,
-        ) and line.start - before.end < _LINES_APART
+        same_section = (before.path, before.heading) == (line.path, line.heading)
+        return same_section and line.start - before.end < _LINES_APART
 
     return [one for n, one in enumerate(seen) if not (n and continues(seen[n - 1].evidence, one.evidence))]
