@@ -42,7 +42,8 @@ class Derived:
         with self._lock:
             stamp, data = files.stamp(file), files.read(file)
             is_ours = self._wrote(paths.EXTRACTED, data)
-            self._foreign = graph_files.foreign_lines(data or b"")
+            if not (is_ours and self._seen):
+                self._foreign = graph_files.foreign_lines(data or b"")
             if data and not is_ours:
                 found = graph_files.parse_extracted(data)
                 self._adopt(found.memories, found.links)
@@ -127,8 +128,9 @@ class Derived:
         # Another tool's files stay as they are until there is something of ours to put in them.
         if not (kept or vectors or WRITTEN + paths.EXTRACTED in core.ledger or (erased and old)):
             return
-        foreign = [line for line in self._foreign if self._is_undecided(line, erased)]
-        data = graph_files.render_extracted(kept, links, foreign)
+        if erased:
+            self._foreign = [line for line in self._foreign if erased.blank_json(line) == line]
+        data = graph_files.render_extracted(kept, links, list(filter(self._is_unaccepted, self._foreign)))
         self._replace(paths.EXTRACTED, old, data)
         is_whole = all((core.root / path).exists() for path in GRAPH_FILES)
         if vectors or erased or not is_whole or not self._wrote(paths.GRAPH, data):
@@ -137,15 +139,15 @@ class Derived:
             self._overwrite(paths.GRAPH, graph_files.render_graph(kept, links, now, embedded))
             self._overwrite(paths.GRAPH_SUMMARY, graph_files.render_summary(kept, links, now))
             core.ledger[WRITTEN + paths.GRAPH] = files.digest(data)
-        self._foreign, self._graph_of = foreign, (memories, all_links)
+        self._graph_of = memories, all_links
 
-    def _is_undecided(self, line: str, erased: Needles | None) -> bool:
+    def _is_unaccepted(self, line: str) -> bool:
         try:
             text = str(msgspec.json.decode(line, type=dict).get("content", ""))
         except msgspec.DecodeError:
             text = line
         card = self._core.store.cards.get(fingerprint(text))
-        return not (erased and erased.blank_json(line) != line) and not (card and card.status == "accepted")
+        return not (card and card.status == "accepted")
 
     def _wants_briefing(self) -> bool:
         core = self._core

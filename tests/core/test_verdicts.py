@@ -188,6 +188,7 @@ def test_hand_edits_are_followed(ws, app):
 
 def test_a_long_file_is_followed_line_by_line(ws, app):
     workspaces.build(ws.root, 0, 400)
+    ws.write("curator.toml", ws.read("curator.toml") + "[memory]\nbudget = 100000\n")
     kept = app.keep(RULE, category="rule")
     for at, text in ((20, "- Put in by hand"), (300, "- Also by hand")):
         lines = ws.read("MEMORY.md").splitlines()
