@@ -8,6 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from curator_tui import paths
+from curator_tui.client.locate import openclaw_state
 from curator_tui.errors import CuratorError
 from curator_tui.records import Skill
 from curator_tui.sources.files import plain, read_text
@@ -54,12 +55,7 @@ def check_skill(name: str, body: str) -> None:
 
 
 def _roots(workspace: Path) -> list[Path]:
-    home = Path.home()
-    profile = os.environ.get("OPENCLAW_PROFILE") or "default"
-    openclaw = Path(os.environ.get("OPENCLAW_HOME") or home) / (
-        ".openclaw" if profile == "default" else f".openclaw-{profile}"
-    )
-    state = Path(os.environ.get("OPENCLAW_STATE_DIR") or openclaw)
+    home, state = Path.home(), openclaw_state()
     hosts = [
         *(workspace / folder for folder in ("", ".agents", ".claude", ".pi")),
         home / ".agents",

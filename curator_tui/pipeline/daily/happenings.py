@@ -70,6 +70,7 @@ def recurrences(compared: Comparison, weights: Weights, settings: PatternSetting
     # Lines of one day mostly go on with one story, even hours later.
     pairs = np.minimum(log_odds(compared.features, weights.pair), 3) - np.float32(2) * compared.same_day
     taken = np.zeros(len(pairs), bool)
+    days = len({line.passage.date for line in compared.lines})
     stories: list[set[tuple[str, ...]]] = []
     for strength, core in sorted(set(_cores(compared, pairs, settings)), reverse=True):
         told = [compared.lines[n] for n in core]
@@ -83,7 +84,9 @@ def recurrences(compared: Comparison, weights: Weights, settings: PatternSetting
         stories.append({compared.lines[n].section for n in members if compared.lines[n].topic})
         seen = occasions(compared.lines[n].sighting for n in members)
         error = compared.errors[members].mean() >= 0.5
-        if len(seen) >= (settings.errors if error else settings.events):
+        # What is done nearly every day, with nothing going wrong, is a heartbeat by another name.
+        daily = len({one.day for one in seen}) >= max(5, 0.7 * days) and not any(one.trouble for one in told)
+        if len(seen) >= (settings.errors if error else settings.events) and not daily:
             confidence = min(0.95, 1 / (1 + math.exp(-1.5 * strength - 3) * len(core) / len(seen)))
             yield Recurrence("error" if error else "event", _name(compared, members), seen, confidence)
 
@@ -106,6 +109,8 @@ def _cores(compared: Comparison, pairs: Vectors, settings: PatternSettings) -> I
 
 def _is_telling(core: Sequence[Line], strength: float) -> bool:
     """Lines on one subject are alike too. Unless they are very alike, one must speak of trouble."""
+    if all(line.trouble.supposed for line in core):
+        return False
     if 2 * sum(line.routine for line in core) > len(core):
         return strength > 0 and all(line.trouble.error for line in core)
     return strength > 0 or any(line.trouble for line in core)

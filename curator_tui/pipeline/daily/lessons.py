@@ -11,7 +11,7 @@ from curator_tui.text import REDACTED
 
 _NEXT_STEP = re.compile(
     r"(?:^|[,;:.，；：。] ?)(?:and )?(?:first|then|next|finally|afterwards|after that),? |,? and then | then "
-    r"|[，；。：](?:首?先|然后|接着|再|最后)|(?:^|\s)\(?\d[.)] ",
+    r"|(?:^|[，；。：])(?:首?先|然后|接着|再|最后)|(?:^|\s)\(?\d[.)] ",
     re.IGNORECASE,
 )
 # After "To ship a release:", a plain list is a list of steps.
@@ -19,7 +19,7 @@ _PURPOSE = re.compile(
     r"(?i)((?:how to|to|when|before|after)\b[^:.]{3,80}"
     r"|[^:：.。]{0,40}(?:steps|workflow|procedure|checklist|流程|步骤|步驟))(?:: |：)"
 )
-_LISTED = re.compile(rf"{_NEXT_STEP.pattern}| ?(?:[;；→]|->) ?|, (?:and )?|，", re.IGNORECASE)
+_LISTED = re.compile(r" ?(?:[;；→]|->) ?|, (?:and )?|，")
 _NO_INSTRUCTION = re.compile(
     r"(?i)(?:i|we|he|she|it|they|the|an?|\w+[^e]ed|ran|went|took|got|came|was|had"
     r"|but|so|or|because|otherwise|which|not|never)\b"
@@ -36,11 +36,9 @@ def lesson_method(lesson: Statement) -> Method | None:
         return None
     text = without_generic_label(plain(lesson.text))
     when, *steps = _split(text, _NEXT_STEP)
-    if (purpose := _PURPOSE.match(text)) and len(steps) < 2:
-        when, steps = purpose[1], _split(text[purpose.end() :], _LISTED)
-        steps = steps if len(steps) >= 3 else []
-    elif purpose and (first := when[purpose.end() :]):
-        when, steps = purpose[1], [first, *steps]
+    if purpose := _PURPOSE.match(text):
+        listed = _split(text[purpose.end() :], _NEXT_STEP if steps else _LISTED)
+        when, steps = purpose[1], list(filter(None, listed)) if steps or len(listed) >= 3 else []
     if len(steps) < 2 or any(width(step) < 4 or _NO_INSTRUCTION.match(step) for step in steps):
         return None
     when = capitalised(when or lesson.subject or steps[0])

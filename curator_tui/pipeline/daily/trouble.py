@@ -105,6 +105,7 @@ class Trouble(Struct, frozen=True):
     mishaps: frozenset[str]
     error: bool
     """It reports that something failed, as opposed to what to do if it should."""
+    supposed: bool
     hindered: bool
     again: bool
     wording: frozenset[str]
@@ -121,10 +122,12 @@ def trouble(text: str) -> Trouble:
     faults = {_STATUS_FAULTS.get(status, status) for status in _STATUS.findall(said)}
     faults |= {*_ERROR_NAME.findall(text), *(kinds.keys() & _FAULTS)}
     failed, hindered, again = (cues.findall(said) for cues in (_FAILED, _HINDERED, _AGAIN))
+    supposed = bool(_SUPPOSED.search(said))
     return Trouble(
         faults=frozenset(faults),
         mishaps=frozenset(kinds.keys() & _MISHAPS),
-        error=bool(failed or faults) and not _SUPPOSED.search(said),
+        error=bool(failed or faults) and not supposed,
+        supposed=supposed,
         hindered=bool(hindered),
         again=bool(again),
         wording=frozenset(terms(" ".join(chain(failed, hindered, again, *kinds.values())))),
