@@ -44,9 +44,9 @@ class Relevance:
         self.rules: Marked = (pool.rule > 0) & (as_rule | by_words_alone)
 
     def unasked(self) -> Marked:
-        """What may be put in front of an agent."""
+        """What may be put in front of an agent, besides the best few of `rules`."""
         by_words_alone = np.isnan(self._pool.closeness) & (self._ranking.coverage >= HALF_THE_WORDS)
-        return self.rules | (self._as_memory >= UNASKED_MEMORY) | by_words_alone
+        return (self._as_memory >= UNASKED_MEMORY) | by_words_alone
 
     def by_words(self) -> Marked:
         """For a search without vectors."""

@@ -80,6 +80,12 @@ def test_without_vectors_one_telling_word_brings_up_a_rule(shelf):
     assert shelf.find("restart the new billing service", injectable_only=True) == []
 
 
+def test_loosely_related_rules_do_not_flood_a_prompt(shelf):
+    shelf.remember(*(f"Never deploy on day {day}" for day in range(5)), category="rule", importance=5)
+    shelf.remember(*(f"Kiln load {number}" for number in range(300)))
+    assert len(shelf.find("deploy the new billing service", injectable_only=True)) == 2
+
+
 def test_without_vectors_a_memory_needs_half_the_words_of_a_prompt(shelf):
     shelf.remember("Invoices go out as PDF only")
     assert shelf.find("In which format do invoices go out?", injectable_only=True)
