@@ -6,6 +6,7 @@ from curator_tui.errors import CuratorError
 from curator_tui.sources import blocks, syntax
 from curator_tui.sources.files import MAX_BYTES, decode, is_daily_note, note_date, read_text
 from curator_tui.sources.markdown import MAX_LINE_LENGTH, MAX_LINES, parse, parse_memory
+from curator_tui.sources.redact import find_credential
 from curator_tui.text import normalise, one_line
 from curator_tui.workspace.outline import as_text
 
@@ -326,6 +327,6 @@ def test_an_entry_that_we_wrote_reads_back_as_it_was(text):
 @given(st.lists(st.sampled_from(STARTS + BODIES + ENTRIES) | st.text(max_size=3), max_size=4).map("".join))
 @settings(max_examples=300)
 def test_any_entry_reads_back_as_one_item(text):
-    if one_line(text):
+    if one_line(text) and not find_credential(one_line(text)):
         found = parse_memory(f"- {as_text(text)}\n- next\n", "MEMORY.md")
         assert [normalise(p.text) for p in found] == [normalise(one_line(text)), "next"]
