@@ -1,32 +1,34 @@
-"""Times the screen from outside: a real process on a pseudo-terminal, from a key's byte to the frame's last.
+"""Times the screen from outside: `curator` on a pseudo-terminal, from a key's byte to the frame's last.
 
-python -m benchmarks.tui [--memories 10000] [--pending 1000] [--days 365]
+    python benchmarks/tui.py [review] [first] [search] [--no-models] [--memories 10000] [--pending 1000]
+
+`review` has a year of notes besides those memories and cards, `first` is a first launch on 60 notes, and
+`search` types into 100,000 passages while their vectors are still being made.
 """
 
 import argparse
 import os
 import pty
+import random
 import re
 import select
 import statistics
 import subprocess
 import sys
-import tempfile
 import termios
 import threading
 import time
-from collections.abc import Iterator
+from collections import defaultdict
 from contextlib import contextmanager
-from pathlib import Path
+from datetime import date
 
 import psutil
-from benchmarks.workspaces import build
+from measure import CURATOR, percentile, scratch_workspace, table
+from workspaces import NAMES, build, note
 
-from curator_tui import connect
-from curator_tui.client.wire import Connection
+from curator_tui import connect, paths
 from curator_tui.tui.backend import INBOX_KINDS
 
-CURATOR = "import sys, pathlib; from curator_tui.tui.app import run; run(pathlib.Path(sys.argv[1]))"
 BARE = """
 from textual.app import App
 from textual.widgets import OptionList
@@ -39,10 +41,22 @@ ESCAPE = re.compile(rb"\x1b\[[0-9;?<>$ ]*[a-zA-Z]")
 # Textual ends every frame by putting the cursor back.
 FRAME_END = re.compile(rb"\x1b\[\d+;\d+H$")
 BETWEEN_KEYS = 0.12
+FIRST_CARD = "Today: [1-9]"
+SCREENS = {
+    "Patterns": ("2", "Recommendation|No patterns yet"),
+    "Skills": ("3", "% sure|No skills yet"),
+    "Memory": ("4", "Memory · "),
+    "History": ("5", "─ (Accept|Reject) ─"),
+    "Status": ("6", "Next run"),
+    "Inbox": ("1", FIRST_CARD),
+    "editor": ("e", "Edit, then accept"),
+    "palette": (":", "Curate now"),
+    "help": ("?", "Help: Inbox"),
+}
 
 
 class Terminal:
-    def __init__(self, *arguments: str) -> None:
+    def __init__(self, command):
         self.master, slave = pty.openpty()
         termios.tcsetwinsize(slave, (40, 140))
         env = os.environ | {
@@ -52,12 +66,10 @@ class Terminal:
             "LINES": "40",
         }
         self.began = time.perf_counter()
-        self.process = subprocess.Popen(
-            [sys.executable, "-c", *arguments], stdin=slave, stdout=slave, stderr=slave, env=env
-        )
+        self.process = subprocess.Popen(command, stdin=slave, stdout=slave, stderr=slave, env=env)
         os.close(slave)
 
-    def until(self, pattern: str) -> float:
+    def until(self, pattern):
         """Milliseconds from the last key, or the launch, until a whole frame shows this."""
         output = b""
         while select.select([self.master], [], [], 60)[0]:
@@ -67,20 +79,20 @@ class Terminal:
                 return (now - self.began) * 1000
         raise TimeoutError(f"{pattern!r} was never painted")
 
-    def rest(self, seconds: float) -> None:
+    def rest(self, seconds):
         end = time.monotonic() + seconds
         while (left := end - time.monotonic()) > 0:
             if select.select([self.master], [], [], left)[0]:
                 os.read(self.master, 1 << 20)
 
-    def press(self, keys: str) -> None:
+    def press(self, keys):
         self.began = time.perf_counter()
         os.write(self.master, keys.encode())
 
 
 @contextmanager
-def terminal(*arguments: str) -> Iterator[Terminal]:
-    screen = Terminal(*arguments)
+def terminal(*command):
+    screen = Terminal(command)
     try:
         yield screen
     finally:
@@ -89,104 +101,143 @@ def terminal(*arguments: str) -> Iterator[Terminal]:
         os.close(screen.master)
 
 
-def report(name: str, times: list[float], target: str) -> None:
-    p95 = statistics.quantiles(times, n=20, method="inclusive")[-1]
-    print(f"{name:<42} median {statistics.median(times):6.1f} ms   p95 {p95:6.1f} ms   {target}", flush=True)
+def row(name, times, target):
+    return name, statistics.median(times), percentile(times, 0.95), target
 
 
-def launches(root: Path, rounds: int) -> None:
-    ours, bare = [], []
+def launches(root, rounds):
+    ours, bare, opened = [], [], defaultdict(list)
     for _ in range(rounds):
-        with terminal(CURATOR, str(root)) as screen:
-            ours.append(screen.until("Today: [1-9]"))
-        with terminal(BARE) as screen:
+        with terminal(sys.executable, "-c", BARE) as screen:
             bare.append(screen.until("Card number 0"))
-    report("launch of a bare Textual list", bare, "")
+        with terminal(CURATOR, "-w", root) as screen:
+            ours.append(screen.until(FIRST_CARD))
+            screen.rest(1)
+            for name, (key, shown) in SCREENS.items():
+                screen.press(key)
+                opened[name].append(screen.until(shown))
+                screen.press("" if key.isdigit() else "\x1b")
+                screen.rest(0.3)
     ratio = statistics.median(ours) / statistics.median(bare)
-    report("launch to first card", ours, f"{ratio:.2f} times that; target 1.5")
+    yield row("launch of a bare Textual list", bare, "")
+    yield row(f"launch to first card: {ratio:.2f} times that", ours, "1.5 times")
+    yield from (row(f"opening {name}", times, "100") for name, times in opened.items())
 
 
-def verdicts(screen: Terminal, root: Path, number: int) -> list[float]:
+def verdicts(screen, api, number):
     times = []
     for turn in range(number):
-        # Reading the list waits for nothing on the screen's side, and says which frame to expect.
-        before = len(connect(root).inbox(True, INBOX_KINDS))
+        screen.rest(BETWEEN_KEYS)
+        before = sum(api.status().pending.get(kind, 0) for kind in INBOX_KINDS)
         screen.rest(BETWEEN_KEYS)
         screen.press("ar"[turn % 2])
+        # The list's new count and the next card are painted in one frame.
         times.append(screen.until(f"Backlog: (?!{before:,} )[0-9]"))
-        screen.rest(BETWEEN_KEYS)
     return times
 
 
-def keystrokes(screen: Terminal, queries: list[str]) -> list[float]:
-    screen.press("4")
-    screen.until("Newest first|memories")
+@contextmanager
+def busy(api):
+    done = threading.Event()
+
+    def curate():
+        while not done.is_set():
+            api.curate(dry_run=True)
+
+    thread = threading.Thread(target=curate)
+    thread.start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join()
+
+
+def saved_notes(screen, root):
+    screen.press("/zeppelin\r")
     times = []
-    for query in queries:
-        screen.press("/")
-        screen.rest(0.5)
-        for end, character in enumerate(query, 1):
-            screen.press(character)
-            if character != " ":
-                times.append(screen.until(f"for “{re.escape(query[:end])}”"))
-            screen.rest(BETWEEN_KEYS)
-        screen.press("\x1b")
-        screen.rest(0.5)
+    for rule in ("Never moor the zeppelin at night", "Always pay the zeppelin crew in cash on Fridays",
+                 "Never wash a zeppelin with bleach, because it eats the seams"):  # fmt: skip
+        screen.rest(2)
+        with open(root / f"memory/{date.today()}.md", "a", encoding="utf-8") as file:
+            file.write(f"\n## Rules\n- Rule: {rule}\n")
+        screen.press("")
+        times.append(screen.until(rule[:20]))
     return times
 
 
-def idle(screen: Terminal, seconds: float) -> float:
+def idle(screen, api, seconds):
     screen.rest(5)
-    process = psutil.Process(screen.process.pid)
-    before = sum(process.cpu_times()[:2])
+    processes = [psutil.Process(pid) for pid in (screen.process.pid, api.status().pid)]
+    before = sum(sum(process.cpu_times()[:2]) for process in processes)
     screen.rest(seconds)
-    return (sum(process.cpu_times()[:2]) - before) / seconds
+    return (sum(sum(process.cpu_times()[:2]) for process in processes) - before) / seconds
 
 
-def measure(root: Path, rounds: int) -> None:
+def review(root, args):
+    build(root, args.days, args.memories, pending=args.pending)
     api = connect(root)
     api.curate()
-    status = api.status()
-    print(f"{status.memories:,} memories, {sum(status.pending.values()):,} pending cards", flush=True)
-    queries = [
-        " ".join(re.findall(r"[a-z]{4,}", memory.text.lower())[:2]) for memory in api.memories(limit=8)
-    ]
-    launches(root, rounds)
-    with terminal(CURATOR, str(root)) as screen:
-        screen.until("Today: [1-9]")
-        print(f"{'idle':<42} {idle(screen, 15):.2%} of a core   target 1%", flush=True)
+    with terminal(CURATOR, "-w", root) as screen:
+        screen.until(FIRST_CARD)
+        yield f"idle, screen and service: {idle(screen, api, 15):.2%} of a core", "", "", "1%"
         screen.press("B")
-        screen.until("Backlog: [1-9][0-9,]{2}")
+        screen.until("Backlog: [1-9]")
         screen.rest(1)
-        report("verdict to next card", verdicts(screen, root, 60), "target 50")
-        done = threading.Event()
-
-        def keep_busy() -> None:
-            while not done.is_set():
-                api.curate(dry_run=True)
-
-        pipeline = threading.Thread(target=keep_busy)
-        pipeline.start()
-        try:
-            report("verdict to next card, pipeline busy", verdicts(screen, root, 60), "target 50")
-        finally:
-            done.set()
-            pipeline.join()
-        report("keystroke to results", keystrokes(screen, queries), "target 50")
+        yield row("verdict to next card", verdicts(screen, api, 40), "p95 50")
+        with busy(api):
+            yield row("verdict to next card, pipeline busy", verdicts(screen, api, 40), "p95 50")
+        yield row("note saved to card on screen", saved_notes(screen, root), "1,000")
+    yield from launches(root, args.launches)
 
 
-def main() -> None:
+def first(root, args):
+    build(root, 60, 0)
+    with terminal(CURATOR, "-w", root) as screen:
+        yield row("first launch on 60 notes, to a card", [screen.until(FIRST_CARD)], "3,000")
+
+
+def search(root, args):
+    build(root, 1, args.passages // 100)
+    rng, times = random.Random(7), []
+    (root / "library").mkdir()
+    for number in range(args.passages // 100):
+        (root / f"library/{number}.md").write_text(note(rng, number, sections=20), encoding="utf-8")
+    api = connect(root)
+    while (work := api.settle(60).work) and work.label != "Embedding":
+        time.sleep(0.5)
+    with terminal(CURATOR, "-w", root) as screen:
+        screen.until("watching")
+        screen.press("4")
+        screen.until("Memory · ")
+        for thing in ("boiler report", "timed out", "contract", "Porto ferry", "port", "rows above"):
+            query = f"{thing} {rng.choice(NAMES)}"
+            screen.press("/")
+            screen.rest(0.5)
+            for end, character in enumerate(query, 1):
+                screen.press(character)
+                if character != " ":
+                    times.append(screen.until(f"for “{query[:end]}”"))
+                screen.rest(BETWEEN_KEYS)
+            screen.press("\x1b")
+            screen.rest(0.5)
+    yield row(f"keystroke to results, {args.passages:,} passages", times, "p95 50")
+
+
+def main():
+    parts = {part.__name__: part for part in (review, first, search)}
     parser = argparse.ArgumentParser(description=__doc__)
-    for name, default in (("memories", 10_000), ("pending", 1000), ("days", 365), ("launches", 7)):
+    parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
+    parser.add_argument("--no-models", action="store_true")
+    sizes = {"memories": 10_000, "pending": 1000, "days": 365, "passages": 100_000, "launches": 5}
+    for name, default in sizes.items():
         parser.add_argument(f"--{name}", type=int, default=default)
-    arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory(prefix="curator-") as folder:
-        root = Path(folder).resolve()
-        try:
-            build(root, arguments.days, arguments.memories, pending=arguments.pending)
-            measure(root, arguments.launches)
-        finally:
-            Connection(str(root)).stop()
+    args, rows = parser.parse_args(), []
+    for name in args.parts:
+        with scratch_workspace() as root:
+            (root / paths.SETTINGS).write_text("[search]\nlocal_models = false\n" * args.no_models)
+            rows += parts[name](root, args)
+    table(("Measure", "Median, ms", "p95, ms", "Target"), rows)
 
 
 if __name__ == "__main__":

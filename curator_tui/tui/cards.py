@@ -75,7 +75,7 @@ def row(card: Card, words: list[str], failed: bool, width: int) -> Line:
     right = [Span(f" ×{times}", "muted")] if times > 1 else []
     # Cards from one section share their lead, which would fill every row alike.
     lead, text = _split(card, headline(card))
-    brief = [*cut([Span(lead.rstrip(" —:"), "muted")], max(width // 4, 2)), Span(" ")] if lead else []
+    brief = [*cut([Span(lead.rstrip(" —:") + ":", "muted")], max(width // 4, 2)), Span(" ")] if lead else []
     return Line([*brief, *highlighted(text, words)], [mark], right)
 
 

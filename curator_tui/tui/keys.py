@@ -42,7 +42,7 @@ GROUPS = {
         Action("filters", "f", "Filter by category, tag, entity, origin or date", ("memory",)),
         Action("forget", "x,delete", "Forget for good", ("memory",)),
         Action("forget_matches", "X", "Forget all that holds every word of the search", ("memory",)),
-        Action("walk", "enter,l,right", "Walk to this memory's links", ("memory",)),
+        Action("walk", "enter,l,right", "Walk to a memory's links, or go to a pending card", ("memory",)),
         Action("walk_back", "h,left,backspace", "Walk back", ("memory",)),
         Action("link", "+", "Link to another memory", ("memory",)),
         Action("unlink", "-", "Remove the link under the cursor", ("memory",)),
@@ -112,14 +112,16 @@ class Keymap:
                         raise CuratorError(
                             f"{paths.SETTINGS}: tui.keys gives {key} to {owner} and {action.id}"
                         )
+        self._shown: dict[str, list[str]] = {id: [] for id in ACTIONS}
+        for key, id in dict.fromkeys((key, id) for (_, key), id in self._ids.items()):
+            self._shown[id].append(key if len(key) == 1 or key in ("enter", "space") else format_key(key))
 
     def find(self, tab: str, key: str, character: str | None) -> str | None:
         return self._ids.get((tab, key)) or self._ids.get((tab, character or ""))
 
     def all(self, id: str) -> list[str]:
         """The action's keys, as they are shown."""
-        keys = dict.fromkeys(key for (_, key), owner in self._ids.items() if owner == id)
-        return [key if len(key) == 1 or key in ("enter", "space") else format_key(key) for key in keys]
+        return self._shown[id]
 
     def first(self, id: str) -> str:
         return next(iter(self.all(id)), "")

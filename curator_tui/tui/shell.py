@@ -184,6 +184,7 @@ class Shell(App[str]):
     def complain(self, reason: str) -> None:
         self.leaving = False
         self.tell(Span(f"✗ {reason}", "error"))
+        self.clear_notifications()
         self.notify(reason, severity="error", timeout=8, markup=False)
 
     @contextmanager
@@ -268,6 +269,7 @@ class Shell(App[str]):
             problem = editor.launch(command)
         if problem:
             self.complain(problem)
+        self.pane.load()
 
     def do_quit(self) -> None:
         """Leave once every verdict is in the files. If one fails, stay and show it."""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Generic, TypeVar, cast
 
 from textual import events
 from textual.content import Content
-from textual.geometry import Size, clamp
+from textual.geometry import Region, Size, clamp
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -30,6 +30,7 @@ async def invoke(handler: Callable[..., object], *arguments: object) -> None:
 
 class Drawn(Widget):
     ALLOW_SELECT = False
+    _titles = "", ""
 
     @property
     def shell(self) -> "Shell":
@@ -39,7 +40,13 @@ class Drawn(Widget):
         return paint(line, width or self.size.width, self.shell.inks, self.rich_style)
 
     def entitle(self, title: str) -> None:
-        self.border_title = Content(one_line(title))
+        # Setting either title repaints the whole widget, even when it is the same.
+        if title != self._titles[0]:
+            self.border_title, self._titles = Content(one_line(title)), (title, self._titles[1])
+
+    def footnote(self, note: str, frame: Widget | None = None) -> None:
+        if note != self._titles[1]:
+            (frame or self).border_subtitle, self._titles = Content(note), (self._titles[0], note)
 
     def clicked(self, action: str) -> None:
         if action:
@@ -54,6 +61,7 @@ class Rows(Drawn, Generic[T]):
         self.marked: set[str] = set()
         self.cursor = self.top = 0
         self.chosen: Callable[[], object] = lambda: None
+        self._painted: dict[int, Line] = {}
 
     @property
     def current(self) -> T | None:
@@ -78,24 +86,28 @@ class Rows(Drawn, Generic[T]):
         if self.size.height:
             self.top = clamp(self.top, self.cursor - height + 1 + margin, self.cursor - margin)
         self.top = clamp(self.top, 0, max(count - height, 0))
-        self.border_subtitle = f"{self.cursor + 1:,}/{count:,}" if count > height else ""
-        self.refresh()
+        self.footnote(f"{self.cursor + 1:,}/{count:,}" if count > height else "")
+        if changed := [y for y, line in self._painted.items() if line != self._line(y)]:
+            self.refresh(*(Region(0, y, self.size.width, 1) for y in changed) if self.size else ())
         self.moved()
 
     def move(self, step: int) -> None:
         self.move_to(self.cursor + step)
 
-    def render_line(self, y: int) -> Strip:
+    def _line(self, y: int) -> Line:
         index = self.top + y
         if index >= len(self.items):
-            return next(self.strips(BLANK))
+            return BLANK
         item, here = self.items[index], index == self.cursor
         line = self.draw(item)
         gutter = [Span("▌" if here else " ", "primary")]
         if self.marked:
             gutter.append(Span("■ ", "primary") if self.key(item) in self.marked else Span("□ ", "faint"))
-        line = Line(line.spans, [*gutter, *line.gutter], [*line.right, Span(" ")], "cursor" if here else "")
-        return next(self.strips(line))
+        return Line(line.spans, [*gutter, *line.gutter], [*line.right, Span(" ")], "cursor" if here else "")
+
+    def render_line(self, y: int) -> Strip:
+        self._painted[y] = self._line(y)
+        return next(self.strips(self._painted[y]))
 
     def on_resize(self) -> None:
         self.move(0)
@@ -151,7 +163,7 @@ class Page(Drawn):
             self.top = clamp(self.top + step, 0, max(len(self._rows) - height, 0))
             more = len(self._rows) > self.top + height
             hint = f"{self.shell.keymap.first(self.scrolled_by)} more ↓" if more else ""
-            self.frame.border_subtitle = Content(hint)
+            self.footnote(hint, self.frame)
             self.refresh()
 
     def _row(self, y: int) -> tuple[Strip, str]:

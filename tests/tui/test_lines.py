@@ -6,9 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from curator_tui import CuratorError
-from curator_tui.tui import editor
+from curator_tui.records import Card, Evidence
+from curator_tui.tui import cards, editor
 from curator_tui.tui.keys import ACTIONS, Keymap
-from curator_tui.tui.lines import Line, Span, cells, highlighted, lay_out
+from curator_tui.tui.lines import Line, Span, cells, compared, highlighted, inline, lay_out
 
 TEXT = st.text("ab c[]/\\\n备份，。é🙂", max_size=80)
 
@@ -83,3 +84,31 @@ def test_each_editor_gets_the_line_its_own_way(tmp_path, monkeypatch, name, expe
     file.touch()
     monkeypatch.setenv("VISUAL", name)
     assert editor.command(file, 7) == [part.format(file) for part in expected.split()]
+
+
+@given(TEXT, TEXT)
+def test_setting_words_off_changes_no_character(old, new):
+    sides = (*compared(old, old + new, ("", "")), inline(f"`{old}` **{new}**"))
+    assert ["".join(span.text for span in side) for side in sides] == [old, old + new, f"`{old}` **{new}**"]
+
+
+def test_only_the_words_that_differ_are_set_off():
+    was, now = compared("备份 starts at 02:30", "备份 now starts at 04:15", ("", ""))
+    assert [span.text for span in (*was, *now) if span.role and span.text] == ["02:30", "now", "04:15"]
+
+
+@pytest.mark.parametrize(
+    ("text", "quote", "shown"),
+    [
+        (
+            "The long planning meeting — Tea: ship on Tuesdays",
+            "- **Tea:** ship on Tuesdays",
+            "The long… Tea: ship on Tuesdays",
+        ),
+        ("Tea — not coffee", "- Tea — not coffee", "Tea — not coffee"),
+        ("Tea: in other words", "- Reworded by a provider", "Tea: in other words"),
+    ],
+)
+def test_a_row_shortens_only_the_lead_that_the_note_did_not_have(text, quote, shown):
+    card = Card(id="1", text=text, evidence=(Evidence("memory/a.md", 1, 1, quote),))
+    assert rows(cards.row(card, [], False, 40), 60) == [f"• {shown}"]

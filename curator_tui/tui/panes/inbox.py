@@ -37,12 +37,11 @@ class InboxPane(ReviewPane[Card]):
         self.shell.then(self.shell.backend.in_order(job, "inbox"), self.loaded)
 
     def loaded(self, found: list[Card]) -> None:
-        """Rows down to the cursor stay put. Then come cards that came back, then the service's order."""
+        """Rows above the cursor stay put. Then come an undone card, the one showing, and the rest."""
         fresh = {card.id: card for card in found}
         before = [card.id for card in self.items or ()]
         above = before.index(card.id) if (card := self.rows.current) else 0
-        back = [id for id in self.failures if id not in before]
-        order = [*before[:above], *self.restored, *before[above : above + 1], *back, *fresh]
+        order = [*before[:above], *self.restored, *before[above : above + 1], *fresh]
         switched, self.switching = self.switching, False
         self.arrived(
             [fresh[id] for id in dict.fromkeys(fresh if switched else order) if id in fresh], switched
@@ -115,6 +114,13 @@ class InboxPane(ReviewPane[Card]):
     def do_backlog(self) -> None:
         self.backlog, self.switching = not self.backlog, True
         self.load()
+
+    def seek(self, id: str) -> None:
+        """At the next load, go to this card, in the backlog if need be."""
+        self.rows.marked = set()
+        self.do_back()
+        self.backlog |= all(card.id != id for card in self.items or ())
+        self.restored, self.switching = (id,), True
 
     def do_later(self) -> None:
         if chosen := self.at_hand():

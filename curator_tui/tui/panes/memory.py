@@ -180,15 +180,21 @@ class MemoryPane(Pane[Entry]):
         if self.trail:
             walk = [("walk", "walk on"), ("walk_back", "back"), ("link", "link"), ("unlink", "unlink")]
             return [*walk, ("edit", "edit"), ("back", "leave")]
-        hints = [
-            ("search", "search"),
-            ("filters", "filters"),
-            ("walk", "links"),
-            ("add", "add"),
-            ("edit", "edit"),
-        ]
+        item, hints = self.rows.current, [("search", "search"), ("filters", "filters")]
+        if item is None:
+            return [*hints, ("add", "add"), ("undo", "undo")]
+        if _is_memory(item):
+            hints += [("walk", "links"), ("edit", "edit")]
+        elif isinstance(item, Hit) and item.origin == "pending":
+            hints.append(("walk", "review"))
         hints += [("forget", "forget"), *[("forget_matches", "forget matches")] * bool(self.phrase)]
-        return [*hints, ("open", "open"), ("link", "link"), ("undo", "undo")]
+        return [
+            *hints,
+            ("add", "add"),
+            ("open", "open"),
+            *[("link", "link")] * _is_memory(item),
+            ("undo", "undo"),
+        ]
 
     def do_back(self) -> None:
         if self.rows.marked or self.shell.typing or (self.phrase and not self.trail):
@@ -215,6 +221,9 @@ class MemoryPane(Pane[Entry]):
 
     async def do_walk(self, id: str = "") -> None:
         item = self.rows.current
+        if not id and isinstance(item, Hit) and item.origin == "pending":
+            self.shell.inbox.seek(item.id)
+            return await self.shell.show_tab("inbox")
         if not id and not (item and _in_graph(item)):
             return self.shell.explain("Only memories and entities have links.")
         id = id or (item.id if item else "")

@@ -66,7 +66,7 @@ class ReviewPane(Pane[Card | T]):
         self.choices[card.id] = replace(self.choice(card), **changes)
         self.fresh.discard(card.id)
         self.failures.pop(card.id, None)
-        self.redraw()
+        self.rows.move(0)
 
     def card_row(self, card: Card) -> Line:
         return cards.row(card, self.phrase.split(), card.id in self.failures, self.rows.size.width)
@@ -131,6 +131,9 @@ class ReviewPane(Pane[Card | T]):
         def failed(reason: str) -> None:
             self.sent.difference_update(ids)
             self.failures |= dict.fromkeys(ids, reason)
+            others = [item for item in self.items or () if self.key(item) not in ids]
+            beneath = others.index(here) + 1 if (here := self.rows.current) and here in others else 0
+            self.arrived([*others[:beneath], *chosen, *others[beneath:]])
             self.shell.complain(reason)
             self.load()
 
