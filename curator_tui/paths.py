@@ -25,9 +25,10 @@ def state_dir(workspace: "str | os.PathLike[str]") -> str:
     ignore = os.path.join(folder, ".gitignore")
     if not os.path.exists(ignore):
         os.makedirs(folder, exist_ok=True)
-        os.chmod(folder, 0o700)
         with open(ignore, "w", encoding="utf-8") as file:
             file.write("*\n")
+    if os.stat(folder).st_mode & 0o077:
+        os.chmod(folder, 0o700)
     return folder
 
 

@@ -3,7 +3,6 @@
 import os
 from argparse import Namespace
 from collections.abc import Iterator
-from contextlib import nullcontext
 
 from curator_tui import paths
 from curator_tui.cli.terminal import Json, Terminal, counted
@@ -20,8 +19,7 @@ def _cards(by_kind: dict[str, int]) -> str:
 def curate(terminal: Terminal, args: Namespace) -> None:
     if args.today + args.all + bool(args.date) > 1:
         raise CuratorError("Choose one of --today, --date and --all.")
-    # Asking for progress would wake the service's own work, which a dry run must not.
-    with nullcontext() if args.dry_run else terminal.progress():
+    with terminal.rehearsal() if args.dry_run else terminal.progress():
         run = terminal.call("curate", date="today" if args.today else args.date, dry_run=args.dry_run)
 
     def lines(run: Json) -> Iterator[str]:
@@ -115,7 +113,7 @@ def import_from(terminal: Terminal, args: Namespace) -> None:
             terminal.confirm([warning], "Import?")
         else:
             terminal.note(warning)
-    with nullcontext() if args.dry_run else terminal.progress():
+    with terminal.rehearsal() if args.dry_run else terminal.progress():
         result = terminal.call("import_from", kind=args.kind, path=path, options=options)
 
     def lines(result: Json) -> Iterator[str]:

@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import Any
 
+from curator_tui import paths
 from curator_tui.client.locate import find_workspace
 from curator_tui.client.wire import Connection
 from curator_tui.errors import CuratorError
@@ -101,6 +102,16 @@ class Terminal:
         finally:
             finished.set()
             thread.join(1)
+
+    @contextmanager
+    def rehearsal(self) -> Iterator[None]:
+        """For a dry run. Asking for progress would set the service's own work going."""
+        is_first = not os.path.exists(os.path.join(self.workspace, paths.STATE))
+        try:
+            yield
+        finally:
+            if is_first:
+                self.connection.stop()
 
     def report_notices(self, status: Json) -> None:
         for notice in status["notices"]:

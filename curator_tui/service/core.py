@@ -119,7 +119,11 @@ class Core:
         file, settings = self.root / self.desk.memory_path, self.desk.settings.memory
 
         def measure() -> Gauge:
-            text = file.read_bytes().decode("utf-8-sig", "replace") if os.access(file, os.R_OK) else ""
+            text = (
+                file.read_bytes().decode("utf-8-sig", "replace")
+                if file.is_file() and os.access(file, os.R_OK)
+                else ""
+            )
             return budget.gauge(self.root, settings, split_lines(text))
 
         return self.memo("gauge", (files.stamp(file), settings, time.monotonic() // 30), measure)

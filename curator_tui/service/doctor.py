@@ -4,6 +4,7 @@ import os
 import shutil
 import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from curator_tui import paths
@@ -13,6 +14,7 @@ from curator_tui.review.forgetting import BACKUPS
 from curator_tui.service.parts import Parts
 from curator_tui.store.database import FILE, DamagedDatabase
 from curator_tui.views import Finding
+from curator_tui.workspace import files
 from curator_tui.workspace.budget import described
 from curator_tui.workspace.document import Document
 
@@ -106,7 +108,10 @@ def _models(parts: Parts, mend: bool) -> Iterator[Finding]:
         yield Finding("models", "ok", "Switched off in the settings")
         return
     try:
-        for problem in core.local.verify(mend):
+        # Checking means hashing every model, so it is done again only when one has changed.
+        stamps = [files.stamp(file) for file in Path(paths.cache_dir()).rglob("*")]
+        check = partial(core.local.verify, mend)
+        for problem in check() if mend else core.memo("model check", stamps, check):
             yield Finding("models", "mended", problem) if mend else Finding("models", "error", problem, MEND)
     except CuratorError as error:
         yield Finding("models", "error", str(error), "Try again once the network is back.")

@@ -9,6 +9,7 @@ from curator_tui.inference.contract import Encoder
 from curator_tui.inference.local import pick_encoder
 from curator_tui.service.core import ENCODER, Core
 from curator_tui.service.library import Library
+from curator_tui.sources.secrets.vendors import scanner
 from curator_tui.views import Progress
 from curator_tui.workspace import layout
 
@@ -80,6 +81,9 @@ class EncoderChoice:
             core.local.prepare(encoder, report)
             self._ready, self._retry_at = encoder, 0.0
         core.notice("models", "" if core.local.encoder else MEANWHILE)
-        core.progress("models", None)
+        if "models" in core.work:
+            core.progress("models", None)
+            # This is a first run, and the secret rules too take seconds to build, once for a machine.
+            threading.Thread(target=scanner, daemon=True).start()
         core.wake.set()
         threading.Thread(target=core.local.warm, daemon=True).start()

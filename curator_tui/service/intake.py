@@ -82,7 +82,9 @@ class Intake:
         ]
         changes = _following(tray.cards.values(), path, quoted, judged - standing, mark.cursor != basis)
         new = [card for card in candidates if card.id not in judged & standing]
-        mark = Bookmark(stamp, basis, tuple(card.id for card in candidates))
+        # One that cannot be read stays due, so that it is still flagged after a restart.
+        is_read = path not in self._core.desk.unreadable
+        mark = Bookmark(stamp, basis if is_read else "", tuple(card.id for card in candidates))
         tray.offer(new, changes, bookmarks={NOTE + path: mark if stamp else None})
 
 

@@ -19,7 +19,7 @@ from curator_tui.sources.files import decode, note_date
 from curator_tui.sources.markdown import parse
 from curator_tui.sources.transcripts import auto_memory_files
 from curator_tui.store.database import Writes
-from curator_tui.text import fingerprint
+from curator_tui.text import fingerprint, printable
 from curator_tui.views import Progress
 from curator_tui.workspace import files, layout
 
@@ -27,6 +27,8 @@ FILE = "file:"
 """Starts the index group of a file; a record's group is its id."""
 NOTE_ID = "n"
 STEP_SECONDS = 0.5
+NAMELESS = "?"
+"""Stands for a path that cannot be stored or shown."""
 
 
 def passages_of(text: str, path: str) -> list[Passage]:
@@ -73,6 +75,8 @@ class Library:
         self.files: dict[str, str] = {}
         """The stamp of every Markdown file, as last seen. Claude Code's auto-memory has absolute paths."""
         self.folders: list[str] = []
+        self.unplanned: set[str] = set()
+        """Changed files that the lookout has not yet passed on."""
         self._to_index: list[str] = []
         self._total = 0
         self._records_lock = threading.Lock()
@@ -94,10 +98,17 @@ class Library:
             found, self.folders = layout.scan(root, settings.exclude)
             outside = auto_memory_files(root) if settings.transcripts else []
             found |= {str(file): files.stamp(file) for file in outside if not file.is_relative_to(root)}
-        changed = {path for path, _ in found.items() ^ self.files.items()}
-        self.files = found
+        unreadable = self.core.desk.unreadable
+        if not only and NAMELESS in unreadable:
+            del unreadable[NAMELESS]
+        for path in [path for path in found.keys() - self.files.keys() if printable(path) != path]:
+            unreadable[NAMELESS] = f"The name {path!a} is not plain UTF-8 text. Rename it."
+            del found[path]
+        if changed := {path for path, _ in found.items() ^ self.files.items()}:
+            self.files = found
+            self.unplanned |= changed
         for path in changed:
-            self.core.desk.unreadable.pop(path, None)
+            unreadable.pop(path, None)
         return changed
 
     def plan(self) -> None:

@@ -3,6 +3,7 @@
 import gc
 import logging
 import os
+import shutil
 import signal
 import socket
 import sys
@@ -36,6 +37,7 @@ class Server:
         self._address: str = listener.getsockname()
         self._inode = os.stat(self._address).st_ino
         self._asked_at = time.monotonic()
+        self._is_first = not (self._root / paths.STATE).exists()
         self._ending = threading.Lock()
 
     def run(self) -> NoReturn:
@@ -125,6 +127,9 @@ class Server:
             if self._owns_socket():
                 os.unlink(self._address)
             self._parts.close()
+            if self._is_first and not self._parts.worker.has_begun:
+                # There were only dry runs, and those leave nothing behind.
+                shutil.rmtree(self._root / paths.STATE)
         except Exception:
             log.exception("Closing failed")
         if again and not self._detached:

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from curator_tui.errors import CuratorError
 from curator_tui.inference.contract import embedded_text
+from curator_tui.pipeline.facts import WORTHY
 from curator_tui.pipeline.relating import Outcome, Stager
 from curator_tui.pipeline.relating.evidence import is_told
 from curator_tui.records import Card, Memory
@@ -16,6 +17,7 @@ from curator_tui.review import journal, verdicts
 from curator_tui.service.core import Core
 from curator_tui.text import fingerprint, normalise
 from curator_tui.views import Choice, Progress
+from curator_tui.workspace.echoes import in_prose
 
 Changes = dict[str, Card | None]
 """Cards by id; None removes one."""
@@ -110,7 +112,11 @@ class Tray:
     def is_declined(self, card: Card) -> bool:
         declined = self._core.desk.declined
         rejected = any(declined.has("rejected", key) for key in verdicts.rejection_keys(card))
-        return rejected or declined.has("forgotten", card.text)
+        return (
+            rejected
+            or declined.has("forgotten", card.text)
+            or (card.prior >= WORTHY and in_prose(declined, card.text))
+        )
 
     def offer(
         self, candidates: Iterable[Card], changes: Changes | None = None, **others: Mapping[str, object]

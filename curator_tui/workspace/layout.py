@@ -70,7 +70,6 @@ def _is_left_out(path: str, exclude: Sequence[str]) -> bool:
     name = path.rpartition("/")[2]
     return (
         name.startswith(".")
-        or not name.isprintable()
         or name in _FOREIGN_FOLDERS
         or path.lower() in _NEVER_LEARNED
         or any(fnmatch(path, pattern.rstrip("/")) for pattern in exclude)

@@ -25,6 +25,7 @@ def curator(*words, cwd, **env):
 def test_a_morning_in_json(ws, cli):
     ws.write("memory/2026-02-15.md", f"# Network\n\n- {RULE}\n")
     assert cli("curate", "--dry-run", "--json")["proposed"] == {"fact": 1}
+    assert sorted(os.listdir(ws.root)) == ["curator.toml", "memory"]
     assert cli("curate", "--all", "--json")["pending"] == 1
     (card,) = cli("inbox", "--json")
     (evidence,) = card["evidence"]

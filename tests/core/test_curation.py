@@ -170,6 +170,7 @@ def test_cards_that_no_longer_apply_retire(ws, app):
 
 def test_missed_days_are_caught_up_and_growth_starts_a_run(ws, app):
     setting(ws, "[schedule]\nsize_kb = 2\n")
+    ws.write("memory/2026-01-20.md", "# Quiet\n")
 
     def runs():
         app.parts.lookout.rescan_soon()

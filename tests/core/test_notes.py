@@ -1,5 +1,6 @@
 """From a saved note to a card, and what happens when the note changes."""
 
+import os
 import shutil
 from datetime import datetime
 from zoneinfo import ZoneInfo
@@ -98,6 +99,11 @@ def test_a_note_that_cannot_be_read_is_flagged_and_stops_nothing(ws, app):
     bad = ws.write("memory/2026-02-16.md", b"\x00\x01\x02" * 500)
     assert "2026-02-16.md" in app.curate().failures[0]
     assert len(cited(app)) == len(app.cards("unreadable")) == 1
+    app.close()
+    assert "2026-02-16.md" in app.curate().failures[0]
+    bad.rename(bad := bad.with_name(os.fsdecode(b"caf\xe9.md")))
+    assert "Rename it" in app.curate().failures[0]
+    bad.rename(bad := bad.with_name("2026-02-16\u3000会议.md"))
     bad.write_text("# Mended\n")
     app.curate()
     assert app.cards("unreadable") == []

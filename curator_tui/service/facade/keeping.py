@@ -57,7 +57,8 @@ class Keeping(Base):
         self._follow()
         if core.turn.acquire(timeout=max(timeout, 0)):
             try:
-                worker.drain("watching")
+                self._parts.lookout.rescan_if_quick()
+                worker.drain("reading memory", "watching")
                 worker.caught_up.clear()
                 core.wake.set()
             finally:
