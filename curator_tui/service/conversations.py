@@ -97,7 +97,9 @@ class Conversations:
         self._core.wake.set()
 
     def hear_lessons(self, cards: Sequence[Card]) -> None:
-        self._heard.append(partial(self._offer, cards, self._tray, {}))
+        """One that the transcript has already given keeps that evidence: after-action notes do not last."""
+        tray = self._tray
+        self._heard.append(lambda: self._offer([c for c in cards if c.id not in tray.cards], tray, {}))
         self._core.wake.set()
 
     def capture(self) -> bool:

@@ -91,6 +91,16 @@ def test_install_repeat_remove(target, existing, home, project):
     assert not install.plan(target, project, remove=True).changes
 
 
+@pytest.mark.parametrize("text", ["a = 1\r\nb = 2\nc = 3\r\n", "a = 1"])
+def test_odd_line_ends_stay(text, home, project):
+    config = write(project / ".codex/config.toml", text)
+    write(home / ".codex/AGENTS.md", "Be brief.\rBe kind.\r")
+    run("codex", project)
+    assert run("codex", project) == []
+    run("codex", project, remove=True)
+    assert config.read_bytes() == text.encode()
+
+
 def test_the_installed_hook_runs_without_a_path_beside_a_projects_own_modules(home, project):
     write(project / "json.py", "raise SystemExit(2)")
     run("claude-code", project)

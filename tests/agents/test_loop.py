@@ -90,12 +90,12 @@ def test_a_new_user_with_transcripts_and_no_notes(ws, home, curator, hook):
 
     # Only the new lines are read: a change to an old one goes unseen.
     session.file.write_text(session.file.read_text().replace("PDF only", "XML only"))
-    session.say("I prefer commit subjects in the imperative.")
+    session.say(news := "Always write commit subjects in the imperative.")
     hook("Stop", **session.payload)
     ws.api.settle(60)
     grown = {card.text: card for card in ws.api.inbox(backlog=True)}
-    assert grown.keys() - first.keys() == {"I prefer commit subjects in the imperative."}
-    assert grown["I prefer commit subjects in the imperative."].evidence[0].start == session.count - 1
+    assert grown.keys() - first.keys() == {news}
+    assert grown[news].evidence[0].start == session.count - 1
 
     rollout.unlink()
     ws.api.curate()
@@ -117,6 +117,9 @@ def test_a_new_user_with_transcripts_and_no_notes(ws, home, curator, hook):
     hook("Stop", **session.payload, last_assistant_message=echoed)
     assert facts(ws) == {}
     assert "ferns" not in ws.read(paths.AFTER_ACTION)
+
+    ws.write(paths.MEMORY, ws.read(paths.MEMORY).replace("a Friday", "a Sunday"))
+    assert "Never deploy on a Sunday." in hook("SessionStart")["additionalContext"]
 
     ws.stop()
     assert holding(ws, KEY[20:]) == []

@@ -56,3 +56,7 @@ async def test_an_agent_reads_and_proposes_but_cannot_approve(ws):
         ws.stop()
         assert len(await value("list")) == 1
     assert ws.read("MEMORY.md") == memory_file
+
+    api.curate()
+    api.accept([asked[0]["id"]])
+    assert "PDF or XML" in ws.read("MEMORY.md")

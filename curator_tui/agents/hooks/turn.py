@@ -18,12 +18,17 @@ def warm_up(workspace: str) -> None:
 
 
 def begin_session(workspace: str) -> None:
-    """The service keeps the briefing current, so only the very first one is waited for."""
-    if os.path.exists(os.path.join(workspace, paths.BRIEFING)):
+    """Wait for the briefing only if there is none, or memory has changed since, as it may by hand."""
+    briefing, memory = (_changed_at(os.path.join(workspace, name)) for name in (paths.BRIEFING, paths.MEMORY))
+    if briefing > memory:
         warm_up(workspace)
-    else:
-        with suppress(CuratorError, OSError):
-            Connection(workspace).call("brief", {}, timeout=PATIENCE_SECONDS)
+        return
+    with suppress(CuratorError, OSError):
+        Connection(workspace).call("sync" if briefing else "brief", {}, timeout=PATIENCE_SECONDS)
+
+
+def _changed_at(file: str) -> float:
+    return os.path.getmtime(file) if os.path.exists(file) else 0
 
 
 def prompt(workspace: str, text: str, transcript: str = "") -> str:

@@ -93,10 +93,10 @@ def _rewrite_toml(text: str, old: Json, new: Json) -> str:
             elif before.get(key) != value:
                 table[key] = value
 
-    crlf = "\r\n" in text
-    document = tomlkit.parse(text.replace("\r\n", "\n"))
+    crlf = 0 < text.count("\r\n") == text.count("\n")
+    document = tomlkit.parse(text.replace("\r\n", "\n") if crlf else text)
     update(document, old, new)
-    ending = text[len(text.rstrip()) :] or "\n"
+    ending = text[len(text.rstrip()) :] if text else "\n"
     return document.as_string().rstrip().replace("\n", "\r\n" if crlf else "\n") + ending
 
 

@@ -90,7 +90,7 @@ def own_file(path: Path, text: str, *, show: bool = True) -> Step | None:
 
 def with_block(text: str, begin: str, end: str, body: str) -> str:
     """The text with our marked block set to `body`, or without it."""
-    newline = "\r\n" if "\r\n" in text else "\n"
+    newline = "\r\n" if "\r\n" in text and f"{begin}\n" not in text else "\n"
     block = f"{begin}\n{body}\n{end}\n".replace("\n", newline) if body else ""
     before, found, rest = text.partition(begin + newline)
     if not found:
