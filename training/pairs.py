@@ -89,7 +89,8 @@ def report(title, name, examples, chances):
             for r in (CONFLICT, DUPLICATE)
         ]
         print(
-            f"{name}, {title}, {script}: {len(pairs)} pairs, conflict F1 {f1[0]:.2f}, duplicate F1 {f1[1]:.2f}, "
+            f"{name}, {title}, {script}: {len(pairs)} pairs, "
+            f"conflict F1 {f1[0]:.2f}, duplicate F1 {f1[1]:.2f}, "
             f"corrections lost {pairs.count((CONFLICT, DUPLICATE))} of {sum(r == CONFLICT for r, _ in pairs)}"
         )
 
@@ -103,7 +104,7 @@ def cross_validated(examples, rows, relations):
 
 def main(models, held_out=None):
     warnings.simplefilter("ignore", ConvergenceWarning)
-    examples = everything(models)
+    examples = everything()
     relations = np.array([example.relation for example in examples])
     heads = {}
     for name, rows in tables(examples, models).items():

@@ -6,7 +6,7 @@ python -m training.reference_outputs > tests/inference/reference.json
 import json
 
 import torch
-from transformers import AutoModel, AutoModelForSequenceClassification, AutoTokenizer
+from transformers import AutoModel, AutoModelForSequenceClassification, PreTrainedTokenizerFast
 
 from curator_tui.inference.local import catalog
 
@@ -28,7 +28,11 @@ KEPT_DIMENSIONS = 48
 
 
 def outputs(model):
-    tokenize = AutoTokenizer.from_pretrained(model.repo, revision=model.revision)
+    # AutoTokenizer would rebuild DeBERTa's tokenizer without the normaliser that the checkpoint ships.
+    inputs = ["input_ids", "token_type_ids"]
+    tokenize = PreTrainedTokenizerFast.from_pretrained(
+        model.repo, revision=model.revision, model_input_names=inputs
+    )
     kind = AutoModel if model.task == "embed" else AutoModelForSequenceClassification
     network = kind.from_pretrained(model.repo, revision=model.revision, dtype=torch.float32)
     for texts in [(model.passage_prefix + text,) for text in TEXTS] if model.task == "embed" else PAIRS:

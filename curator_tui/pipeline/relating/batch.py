@@ -16,13 +16,14 @@ from curator_tui.records import Card, Memory, Reference
 MOST_LINKS = 3
 # The chance of conflict that makes a card of a note's line. Among thousands of lines most near pairs are
 # innocent, so one that does not say that something changed needs more.
-_ANNOUNCED = 0.4
-_UNANNOUNCED = 0.8
+_ANNOUNCED = 0.5
+_UNANNOUNCED = 0.85
 _SURELY_OUTDATED = 0.9
 # How hard to look: the least chance at which the pair model reads a pair, and the most pairs that it reads.
 _TOLD = 0.005, 3
-_WORTHY = 0.06, 2
-_PASSING = 0.2, 1
+_WORTHY = 0.1, 2
+_PASSING = 0.3, 2
+_HUNCH = 0.4
 _DOUBT = 0.3
 
 
@@ -59,6 +60,17 @@ def is_worthy(card: Card) -> bool:
     return card.prior >= WORTHY or is_told(card)
 
 
+def _matters(statement: Stored) -> bool:
+    return isinstance(statement, Memory) or is_worthy(statement)
+
+
+def _announces(statement: Stored) -> bool:
+    """It says that something changed, or the owner asked in a conversation for it to be remembered."""
+    return judge.tells_of_change(statement) or (
+        isinstance(statement, Card) and "turn:remember" in statement.cues
+    )
+
+
 class Batch:
     """`passed` holds lines that the ranker passed over but that speak of a change. Notes come newest first,
     so the value that such a line replaces may only arrive later; it waits in the index as a retired card."""
@@ -85,7 +97,12 @@ class Batch:
 
     def _judge(self, card: Card, vector: Vectors) -> list[Judged]:
         near = self._index.near(card, vector, lambda other: self._can_compare(card, other))
-        sides = [Sides(*self._in_order(card, other), similarity) for other, similarity, _ in near]
+        sides = []
+        for other, similarity, strength in near:
+            older, newer = self._in_order(card, other)
+            # A change is seldom told in the old words, which are all that the quick head goes by.
+            announced = _announces(newer) and _matters(older) and _matters(newer)
+            sides.append(Sides(older, newer, similarity, announced * _HUNCH * strength))
         effort = _TOLD if is_told(card) else _WORTHY if is_worthy(card) else _PASSING
         verdicts = judge.judge(sides, self._index, *effort)
         return [Judged(n.statement, n.strength, verdict) for n, verdict in zip(near, verdicts, strict=True)]
@@ -135,12 +152,14 @@ class Batch:
         if is_told(card):
             return judged.verdict.conflict >= judge.LIKELY
         older, newer = self._in_order(card, other)
-        announced = judge.tells_of_change(newer)
+        if isinstance(older, Card) and judge.is_open_question(older):
+            return False  # Its answer replaces nothing.
+        announced = _announces(newer)
         if isinstance(other, Card) and evidence.same_section(card, other) and not announced:
             return False  # Items of one list are alike on purpose.
-        in_passing = any(isinstance(side, Card) and not is_worthy(side) for side in (older, newer))
+        in_passing = not (_matters(older) and _matters(newer))
         needed = _ANNOUNCED if announced else _UNANNOUNCED
-        return judged.verdict.conflict >= (needed + (1 - needed) / 2 if in_passing else needed)
+        return judged.verdict.conflict >= (needed + (1 - needed) / 3 if in_passing else needed)
 
     def _repeat(self, card: Card, other: Stored) -> Outcome | None:
         """None if the card is news although it says what `other` says."""
@@ -184,11 +203,13 @@ class Batch:
 
 
 def _gives_way(old: Reference | None, chance: float, memories: Mapping[str, Memory]) -> bool:
-    """A card shows one contradiction: with a memory if there is one, or else the likeliest."""
-    return not old or (old.id not in memories and old.strength < chance)
+    """A card shows one contradiction: the likeliest, with a head start for one against a memory."""
+    return not old or old.strength + 0.1 * (old.id in memories) < chance
 
 
 def _contradiction(new: Card, old: Stored, chance: float) -> Card:
+    # A stale memory misleads the agent every day, so its correction never waits at the back.
+    least = 0.85 if isinstance(old, Memory) else 0.6
     return structs.replace(
         new,
         kind="contradiction",
@@ -197,7 +218,6 @@ def _contradiction(new: Card, old: Stored, chance: float) -> Card:
         reason="Differs from what memory holds"
         if isinstance(old, Memory)
         else "Differs from an earlier proposal",
-        # A stale memory misleads the agent every day, so its correction never waits at the back.
-        prior=max(new.prior, 0.6),
-        score=max(new.score, 0.6),
+        prior=max(new.prior, least),
+        score=max(new.score, least),
     )

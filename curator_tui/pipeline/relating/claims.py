@@ -23,12 +23,13 @@ CUES = {
         r"不(?![过同错少断到够再])|没|无需|别(?![的人])|禁|勿|关闭|关掉|讨厌|\b(?:не|нет|нельзя|никогда)\b",
     ),
     "change": _cue(
-        r"now|from (?:now|here|today)|going forward|henceforth|these days|switch(?:ed|ing)|chang(?:ed|ing)"
+        r"now|(?:from|starting) (?:now|here|today|this|next)|going forward|henceforth|these days|onwards?"
+        r"|as of|in future|for good|switch(?:ed|ing)|chang(?:ed|ing)|(?:move|shift|switch|change)e?s? to"
         r"|mov(?:ed|ing|es)|migrated|bumped|raised|lowered|cut|reduced|increased|(?:up|down)graded|renamed"
         r"|pushed|shifted|rescheduled|swapped|extended|shortened|relocated|went (?:up|down)|(?:up|down) to"
-        r"|t(?:ook|akes|aken|aking) over|handed|new|correction|actually|updated|reverted",
-        r"→|->|改[为成到用找由在走了]|换[成到为了用]|[搬挪迁调提涨降切缩升][到至成为]|现在|以后|今后|[日天月周在]起|接手"
-        r"|更正|放宽|收紧|延长|缩短|提前|推迟|теперь|перен[её]с|переш[её]л|сменил",
+        r"|t(?:ook|akes|aken|aking) over|hand(?:ed|ing)|new|correction|actually|updated|reverted",
+        r"→|->|改[为成到用找由在走了]|换[成到为了用]|[搬挪迁调提涨降切缩升延加减转][到至成为]|现在|[以今往]后"
+        r"|[日天月周在]起|接手|更正|放宽|收紧|延长|缩短|提前|推迟|теперь|перен[её]с|переш[её]л|сменил",
     ),
     "ending": _cue(
         r"no longer|any ?more|instead|replac(?:e[sd]|ing)|retired|dropped|stopped|cancell?ed|gave up|quit"
@@ -39,7 +40,8 @@ CUES = {
         r"until|till|temporar\w+|for now|for the (?:moment|time being|duration|next|rest|week\w*|day|demo)"
         r"|this (?:once|time|week\w*|month|morning|evening|afternoon|sprint|\w+day)|just (?:this|for)|tonight"
         r"|(?<!from )(?<!of )today|tomorrow|during|while|one-off|exception\w*|trial|promo\w*|meanwhile|next week",
-        r"暂[时停]|临时|[这本下]周(?!起)|[这本]次|今[天晚](?!起)|明天|期间|为止|之前先|先[用不停]|这[几两]天|破例|временно|пока",
+        r"暂[时停]|临时|[这本下]周(?!起)|[这本]次|今[天晚](?!起)|明天|期间|为止|之前先|先[用不停]|[这明][几两]天|照常"
+        r"|破例|временно|пока",
     ),
     "addition": _cue(
         r"also|too|as well|additional\w*|another|second|added|adds|plus|alongside|besides|extra|on top|both",
@@ -85,9 +87,9 @@ _EXACT = [
 _MEASURES = [
     {
         "dollar": r"\$|dollar|usd|美元",
-        "euro": "€|euros?\\b|eur\\b|欧元",
+        "euro": r"€|eur(?:os?)?\b|欧元",
         "pound": "£|gbp|英镑",
-        "yuan": "rmb|cny|人民币",
+        "yuan": "rmb|人民币",
     },
     {"least": "at least|minimum|至少|最少|以上", "most": "at most|maximum|至多|最多|以下"},
 ]

@@ -24,7 +24,8 @@ def _last_said(statement: Stored) -> tuple[str, str, int]:
 
 
 def same_section(first: Stored, second: Stored) -> bool:
-    return any(a.path == b.path and a.heading == b.heading for a in first.evidence for b in second.evidence)
+    sections = {(piece.path, piece.heading, piece.date) for piece in first.evidence}
+    return any((piece.path, piece.heading, piece.date) in sections for piece in second.evidence)
 
 
 def merged(held: tuple[Evidence, ...], new: tuple[Evidence, ...]) -> tuple[Evidence, ...]:

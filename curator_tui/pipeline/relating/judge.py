@@ -1,5 +1,6 @@
 """Says whether a statement repeats another, contradicts it, or can stand beside it."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -8,9 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from curator_tui.inference.contract import Vectors
+from curator_tui.pipeline.facts.wording import width
 from curator_tui.pipeline.relating import features
 from curator_tui.pipeline.relating.claims import Claim, claim
 from curator_tui.pipeline.relating.neighbours import Index, Stored, wording_of
+from curator_tui.text import sentences
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 WORDS = "words"
@@ -20,6 +23,9 @@ _SURE_REPEAT = 0.5
 # The chance of conflict at which a repeat is shown after all.
 _DOUBT = 0.12
 _DOUBT_IF_CHANGED = 0.02
+_OPEN_QUESTION = re.compile(r"(?i)\b(?:whether|find out|todo|tbd)\b|要不要|是否|待定|[?？]$")
+_STORY = 90
+_MOST_PARTS = 8
 
 
 class Head(NamedTuple):
@@ -46,6 +52,8 @@ class Sides(NamedTuple):
     old: Stored
     new: Stored
     similarity: float
+    hunch: float = 0.0
+    """Added to the quick head's chance when choosing what to read."""
 
 
 class Verdict(NamedTuple):
@@ -55,8 +63,15 @@ class Verdict(NamedTuple):
     """Sure enough to hide the new statement."""
 
 
+_UNREAD = Verdict(0, 0, False)
+
+
 def tells_of_change(statement: Stored) -> bool:
     return bool(claim(wording_of(statement)).cues & {"change", "ending"})
+
+
+def is_open_question(statement: Stored) -> bool:
+    return bool(_OPEN_QUESTION.search(statement.text))
 
 
 def judge(sides: Sequence[Sides], index: Index, floor: float, most_read: int) -> list[Verdict]:
@@ -65,22 +80,41 @@ def judge(sides: Sequence[Sides], index: Index, floor: float, most_read: int) ->
     The pair model is the costly part. It reads only the likeliest few, and only those that a quick head gives
     a chance of at least `floor` of being a conflict or a repeat.
     """
-    if not sides:
-        return []
-    pairs = [(claim(wording_of(each.old)), claim(wording_of(each.new))) for each in sides]
-    similarities = (each.similarity for each in sides)
-    rows = np.array([features.of_words(*pair, near) for pair, near in zip(pairs, similarities, strict=True)])
-    quick = shipped(index.encoder or WORDS)(rows)
-    chosen = [at for at in np.argsort(quick[:, 2])[:most_read] if 1 - quick[at, 2] >= floor]
-    read = features.of_pair_model([pairs[at] for at in chosen], index.models) if chosen else None
+    looks = [_look(each, shipped(index.encoder or WORDS)) for each in sides]
+    promise = [1 - look.chances[2] + each.hunch for look, each in zip(looks, sides, strict=True)]
+    chosen = [at for at in np.argsort(promise)[::-1][:most_read] if promise[at] >= floor]
+    read = features.of_pair_model([looks[at][:2] for at in chosen], index.models) if chosen else None
     if read is None:
-        return [verdict(*pair, row, read=False) for pair, row in zip(pairs, quick, strict=True)]
-    verdicts = [Verdict(0, 0, False)] * len(pairs)
-    for at, row in zip(
-        chosen, shipped(f"{index.encoder}+pair")(np.hstack([rows[chosen], read])), strict=True
-    ):
-        verdicts[at] = verdict(*pairs[at], row, read=True)
-    return verdicts
+        return [look.verdict(look.chances, read=False) for look in looks]
+    rows = np.hstack([[looks[at].row for at in chosen], read])
+    chances = dict(zip(chosen, shipped(f"{index.encoder}+pair")(rows), strict=True))
+    return [
+        look.verdict(chances[at], read=True) if at in chances else _UNREAD for at, look in enumerate(looks)
+    ]
+
+
+class _Look(NamedTuple):
+    old: Claim
+    new: Claim
+    row: Vectors
+    chances: Vectors
+    whole: bool
+
+    def verdict(self, chances: Vectors, read: bool) -> Verdict:
+        found = verdict(self.old, self.new, chances, read)
+        return found if self.whole else Verdict(found.conflict, 0, False)
+
+
+def _look(sides: Sides, head: Head) -> _Look:
+    """The quick head's view. A change that is told in a long story is looked for sentence by sentence."""
+    old, text = claim(wording_of(sides.old)), wording_of(sides.new)
+    parts = [text]
+    if width(text) > max(_STORY, 2 * width(old.text)) and tells_of_change(sides.new):
+        parts += [part for whole in sentences(text) for part in whole.split("；")][-_MOST_PARTS:]
+    rows = np.array([features.of_words(old, claim(part), sides.similarity) for part in parts])
+    chances = head(rows)
+    best = int(np.argmax(chances[:, 0] + (np.arange(len(parts)) == 0) * chances[0, 1]))
+    return _Look(old, claim(parts[best]), rows[best], chances[best], whole=best == 0)
 
 
 def verdict(old: Claim, new: Claim, chances: Vectors, read: bool) -> Verdict:

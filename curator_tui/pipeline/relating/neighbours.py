@@ -1,8 +1,7 @@
 """Finds the stored statements nearest to a new one, by meaning and by rare words."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from itertools import islice
+from collections.abc import Callable, Mapping, Sequence
 from math import sqrt
 from typing import NamedTuple
 
@@ -18,6 +17,8 @@ _BY_MEANING = 5
 _BY_WORDS = 4
 # A term that more statements hold than this finds nothing in particular.
 _COMMON = 200
+_SCANNED = 60
+_OF_MEMORY = 3
 _RELATED = 0.1
 _TERSE = 70
 # Each encoder's usual similarity for unrelated statements of one workspace, and for rewordings.
@@ -76,10 +77,12 @@ class Index:
         changed = []
         for id, statement in statements.items():
             entry = self._entries.get(id)
-            if entry is None or _embedded(entry.statement) != _embedded(statement):
-                changed.append(statement)
-            elif entry.statement is not statement:
+            if entry and entry.statement is statement:
+                continue
+            if entry and _embedded(entry.statement) == _embedded(statement):
                 self._entries[id] = entry._replace(statement=statement)
+            else:
+                changed.append(statement)
         for statement, vector in zip(changed, self.embed(changed), strict=True):
             self.put(statement, vector)
 
@@ -126,10 +129,11 @@ class Index:
     ) -> list[Neighbour]:
         """The closest that fit, never the statement itself. An empty vector means by words alone."""
 
-        def first(ids: Iterable[str], count: int) -> Iterator[str]:
-            return islice(
-                (id for id in ids if id != statement.id and fits(self._entries[id].statement)), count
-            )
+        def first(ids: Sequence[str], count: int) -> list[str]:
+            fitting = [id for id in ids if id != statement.id and fits(self._entries[id].statement)]
+            # However many cards crowd round, what memory holds gets a hearing.
+            held = [id for id in fitting if isinstance(self._entries[id].statement, Memory)]
+            return fitting[:count] + held[:_OF_MEMORY]
 
         terms = _terms(statement)
         votes: defaultdict[str, float] = defaultdict(float)
@@ -138,12 +142,12 @@ class Index:
             for id in holders if len(holders) <= _COMMON else ():
                 votes[id] += len(holders) ** -0.5
         ranked = sorted(votes, key=lambda id: (-votes[id] / sqrt(len(self._entries[id].terms) + 4), id))
-        ids = list(first(ranked, _BY_WORDS))
+        ids = first(ranked[:_SCANNED], _BY_WORDS)
         similarities = np.zeros(len(self._ids), np.float32)
         if vector.size and self._ids:
             # Not `@`, which would wake the threads of BLAS.
             similarities = np.einsum("ij,j->i", self._matrix[: len(self._ids)], vector)
-            ids += first((self._ids[row] for row in np.argsort(-similarities)), _BY_MEANING)
+            ids += first([self._ids[row] for row in np.argsort(-similarities)[:_SCANNED]], _BY_MEANING)
         found = []
         for entry in (self._entries[id] for id in dict.fromkeys(ids)):
             similarity = float(similarities[entry.row])

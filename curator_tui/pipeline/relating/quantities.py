@@ -18,7 +18,8 @@ _NUMBERS = (
     | {word: value for value, word in enumerate(_ORDINALS, 1) if word != "second"}
 )
 _SPELLED = re.compile(
-    rf"(?<!the )(?<!this )(?<!no )\bone\b|\b(?!one\b)({'|'.join(_NUMBERS)})(?:[- ]({'|'.join(_SMALL[1:10])}))?\b"
+    rf"(?<!the )(?<!this )(?<!no )\bone\b"
+    rf"|\b(?!one\b)({'|'.join(_NUMBERS)})(?:[- ]({'|'.join(_SMALL[1:10])}))?\b"
 )
 _HAN_DIGITS = {char: value for value, char in enumerate("零一二三四五六七八九")} | {"两": 2}
 _HAN_POWERS = {"十": 10, "百": 100, "千": 1000, "万": 10000}
