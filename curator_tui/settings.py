@@ -115,11 +115,24 @@ def _read(workspace: Path) -> str:
         raise CuratorError(f"{paths.SETTINGS} cannot be read as UTF-8 text: {error}") from error
 
 
+def _lower_case(value: Any, name: str = "") -> Any:
+    """Names of settings, and values that are one of a few words, may be typed in any case."""
+    if isinstance(value, dict):
+        return {key.lower(): _lower_case(inner, key.lower()) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_lower_case(inner, name) for inner in value]
+    return (
+        value.lower()
+        if isinstance(value, str) and name in ("name", "host", "embeddings", "categories")
+        else value
+    )
+
+
 def _parse(text: str) -> Settings:
     from cronsim import CronSim, CronSimError
 
     try:
-        settings = msgspec.convert(tomllib.loads(text), Settings, strict=False)
+        settings = msgspec.convert(_lower_case(tomllib.loads(text)), Settings, strict=False)
     except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
         raise CuratorError(f"{paths.SETTINGS}: {str(error).replace('$.', '')}") from error
     try:
