@@ -2,14 +2,17 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 from msgspec import Struct
 
-from curator_tui.inference.contract import Encoder, Vectors
+from curator_tui.inference.contract import Encoder, Models, Vectors
 from curator_tui.inference.local import LocalModels, pick_encoder
+from curator_tui.pipeline.facts import WORTHY
+from curator_tui.pipeline.facts.notes import ranked
+from curator_tui.pipeline.facts.ranker import Head
 from curator_tui.records import Card, Passage
 from curator_tui.sources.markdown import parse
 
@@ -72,9 +75,14 @@ def is_good(card: Card, workspace: Workspace) -> bool:
     return 2 * len(lines & workspace.labels.keys()) >= len(lines)
 
 
-def inbox(cards: Iterable[Card], worthy: float) -> list[Card]:
-    distinct = {card.id: card for card in cards if card.prior >= worthy}
-    return sorted(distinct.values(), key=lambda card: -card.score)
+def inbox(workspace: Workspace, models: Models, words: Head, head: Head) -> list[Card]:
+    """Best first. Unlike the product's inbox, it merges only exact repeats."""
+    cards = (card for note in workspace.notes for card in ranked(note, models, words, head))
+    distinct: dict[str, Card] = {}
+    for card in sorted(cards, key=lambda card: -card.prior):
+        if card.prior >= WORTHY:
+            distinct.setdefault(card.id, card)
+    return list(distinct.values())
 
 
 def measure(cards: Sequence[Card], workspace: Workspace) -> tuple[float, float]:

@@ -1,32 +1,34 @@
-"""Trains the ranker: `python -m training.ranker`. With `--measure`, reports held-out figures instead."""
+"""Trains the ranker: `python -m training.ranker`.
 
-import sys
+With `--measure [FOLDER...]` it changes nothing and reports held-out figures: for the shipped weights on
+the labelled folders, or without any, for each training workspace by weights that never saw it.
+"""
+
+import argparse
 from collections import Counter
 from collections.abc import Sequence
-from statistics import mean
+from pathlib import Path
 
 import numpy as np
 from msgspec import Struct
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GroupKFold
 from threadpoolctl import threadpool_limits
 
 from curator_tui.inference.contract import Encoder
-from curator_tui.pipeline.facts import WORTHY, features, ranker
-from curator_tui.pipeline.facts.notes import ranked
+from curator_tui.pipeline.facts import features, ranker
 from curator_tui.pipeline.facts.ranker import Head
 from curator_tui.pipeline.facts.screening import is_plausible
-from curator_tui.records import Card, Passage
+from curator_tui.records import Passage
 from training.expectations import EXPECTED
-from training.labelled import CachedModels, Workspace, inbox, measure, training_workspaces
+from training.labelled import CachedModels, Workspace, from_folder, inbox, measure, training_workspaces
 
 STRENGTH = 0.15
 # What a `maybe` line counts for, between noise (0) and `keep` (1).
-MAYBE = 0.7
+MAYBE = 0.5
 # Scales decide how hard each kind of input is regularised.
 LINE_SCALE = 6.0
-TITLE_SCALE = 6.0
+TITLE_SCALE = 3.0
 EXPECTED_SCALE = 3.0
 # A feature seen in fewer workspaces says more about those than about notes.
 FEWEST_WORKSPACES = 3
@@ -103,41 +105,45 @@ class Trainer:
     def __init__(self) -> None:
         self.workspaces = training_workspaces()
         self.models = {encoder: CachedModels(encoder) for encoder in (None, "english", "multilingual")}
+        self._examples: dict[Encoder | None, list[Examples]] = {}
 
     def head(self, encoder: Encoder | None, without: Workspace | None = None) -> Head:
-        usable = [one for one in self.workspaces if encoder != "english" or one.encoder == "english"]
-        return fit([examples(one, self.models[encoder]) for one in usable if one is not without])
-
-    def held_out(self, workspace: Workspace, encoder: Encoder | None) -> list[Card]:
-        """The inbox that heads which never saw this workspace make of it."""
-        words = self.head(None, workspace)
-        head = self.head(encoder, workspace) if encoder else words
-        return inbox(
-            (card for note in workspace.notes for card in ranked(note, self.models[encoder], words, head)),
-            WORTHY,
-        )
+        if encoder not in self._examples:
+            usable = [one for one in self.workspaces if encoder != "english" or one.encoder == "english"]
+            self._examples[encoder] = [examples(one, self.models[encoder]) for one in usable]
+        return fit([one for one in self._examples[encoder] if one.workspace is not without])
 
     def save(self) -> None:
         arrays = {}
         for encoder in self.models:
             name, head = encoder or ranker.WORDS, self.head(encoder)
             arrays[f"{name}.names"] = np.frombuffer("\n".join(head.features).encode(), np.uint8)
-            arrays[f"{name}.features"] = np.array([head.bias, *head.features.values()], np.float16)
+            arrays[f"{name}.features"] = np.array([head.bias, *head.features.values()], np.float32)
             arrays[f"{name}.vector"] = head.vector.astype(np.float32)
         np.savez_compressed(ranker.WEIGHTS, **arrays)
 
-    def report(self, kind: str = "typical") -> None:
-        for with_encoder in (True, False):
-            print("With the encoder" if with_encoder else "Without an encoder")
-            figures = []
-            for workspace in (one for one in self.workspaces if one.kind == kind):
-                cards = self.held_out(workspace, workspace.encoder if with_encoder else None)
-                figures.append(measure(cards, workspace))
-                print(f"  {workspace.name:14} {figures[-1][0]:.2f} {figures[-1][1]:.2f} {len(cards)} cards")
-            precision, recall = map(mean, zip(*figures, strict=True))
-            print(f"  precision at 20 {precision:.3f}, recall {recall:.3f}")
+    def report(self, folders: Sequence[Path]) -> None:
+        print("| Workspace | Own encoder | Multilingual encoder | No encoder |\n|---|---|---|---|")
+        rows = []
+        for workspace in map(from_folder, folders) if folders else self.workspaces:
+            encoders = (workspace.encoder, "multilingual", None)
+            heads = {
+                encoder: ranker.shipped(encoder or ranker.WORDS) if folders else self.head(encoder, workspace)
+                for encoder in set(encoders)
+            }
+            inboxes = (inbox(workspace, self.models[one], heads[None], heads[one]) for one in encoders)
+            rows.append([measure(cards, workspace) for cards in inboxes])
+            _print_row(workspace.name, rows[-1])
+        _print_row("Mean precision at 20, recall", np.mean(rows, axis=0).tolist())
+
+
+def _print_row(name: str, figures: Sequence[Sequence[float]]) -> None:
+    print(f"| {name} |", *(f"{precision:.2f}, {recall:.2f} |" for precision, recall in figures))
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--measure", nargs="*", type=Path, metavar="FOLDER")
+    folders = parser.parse_args().measure
     with threadpool_limits(1):
-        Trainer().report() if "--measure" in sys.argv else Trainer().save()
+        Trainer().save() if folders is None else Trainer().report(folders)

@@ -11,13 +11,13 @@ from curator_tui.records import Card, Category, Entity
 from curator_tui.text import fingerprint, one_line, shorten
 
 # Each cue's vote for a category. Earlier categories win ties.
-_VOTES: dict[Category, dict[str, float]] = {
+VOTES: dict[Category, dict[str, float]] = {
     "lesson": {"lesson": 3, "cause": 1, "fix": 1.5, "problem": 0.5, "limit": 0.5, "insight": 1},
     "rule": {
         "always": 2.5,
         "must": 2.5,
         "forbid": 2.5,
-        "standing": 1.5,
+        "standing": 1,
         "rule": 2,
         "only": 1,
         "condition": 0.5,
@@ -25,7 +25,7 @@ _VOTES: dict[Category, dict[str, float]] = {
     "preference": {"prefer": 3, "wants": 2.5},
     "decision": {"decision": 3, "rejected": 2, "change": 1.5, "instead": 1},
     "commitment": {"promise": 2.5},
-    "person": {"relation": 1.5, "personal": 2},
+    "person": {"relation": 1, "personal": 1.5, "state": 0.5},
     "event": {"milestone": 2},
     "project": {"project": 1.5},
 }
@@ -51,7 +51,7 @@ def describe(text: str, context: str = "") -> Card:
     titled, subject, named = _read_context(context)
     entities = entities_in(line)
     entities += tuple(entity for entity in named if entity not in entities)
-    category = categorise(cues, titled | cues_in(prose(label[1])) if label else titled)
+    category = _categorise(cues, titled | cues_in(prose(label[1])) if label else titled)
     stressed = bool({"emphasis", "remember"} & (cues | titled))
     tags = [
         *_HASHTAG.findall(line),
@@ -70,11 +70,11 @@ def describe(text: str, context: str = "") -> Card:
     )
 
 
-def categorise(cues: Set[str], titled: Set[str]) -> Category:
+def _categorise(cues: Set[str], titled: Set[str]) -> Category:
     """`titled` are the cues of headings and labels, which often name the category outright."""
     best: Category = "fact"
     most = _ENOUGH - 0.1
-    for category, votes in _VOTES.items():
+    for category, votes in VOTES.items():
         total = 0.0
         for cue, vote in votes.items():
             if cue in titled and cue in _NAMING:

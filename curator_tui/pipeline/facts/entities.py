@@ -6,24 +6,23 @@ from collections.abc import Iterator
 from curator_tui.records import Entity
 
 _FILE = re.compile(
-    r"(?<![\w/.:@~-])[\w~./-]*\w\.(?:md|txt|jsonl?|ya?ml|toml|ini|conf|cfg|csv|xlsx?|docx?|pdf|py|[jt]sx?|mjs|sh"
+    r"(?<![\w/.:@~-])[\w~./-]*\w\.(?:md|txt|jsonl?|ya?ml|toml|ini|conf|cfg|csv|xlsx?|docx?|pdf|py|[jt]sx?"
+    r"|mjs|sh"
     r"|rs|go|rb|sql|db|sqlite|html|css|vue|svelte|log|plist|service|env)\b(?![./]\w)",
     re.ASCII,
 )
 _TOKEN = re.compile(r"(?<![\w/.@-])[A-Za-z][A-Za-z0-9]+(?:\.js)?(?![\w/@]|\.\w)", re.ASCII)
-_TOOLS = {
-    name.lower(): name
-    for name in """Airtable Android Ansible Asana Astro AWS Azure Caddy ChatGPT Chrome Claude Cloudflare Codex
-    curl DeepSeek Discord Django Docker Dropbox DuckDB Elasticsearch ESLint FastAPI Feishu ffmpeg Figma Firebase
-    Firefox Gemini git Gitea GitHub GitLab Gmail Grafana Homebrew HubSpot iCloud iMessage Jenkins Jira kubectl
-    Kubernetes launchd LinkedIn Linux macOS Mattermost MongoDB MySQL n8n Netlify Next.js nginx Node.js npm
-    Obsidian Ollama OpenAI OpenClaw OpenRouter Playwright pnpm Postgres PostgreSQL Prometheus Proxmox pytest
-    Python QuickBooks Reddit Redis restic rsync Selenium Shopify SQLite Supabase Svelte systemd Tailscale
-    Telegram Terraform tmux Todoist Trello Twilio TypeScript Ubuntu Vercel Vite Vue WeChat WhatsApp WireGuard
-    WordPress Xero YouTube Zapier ZFS""".split()
-}
+_TOOL_NAMES = """Airtable Android Ansible Asana Astro AWS Azure Caddy ChatGPT Chrome Claude Cloudflare
+    Codex curl DeepSeek Discord Django Docker Dropbox DuckDB Elasticsearch ESLint FastAPI Feishu ffmpeg
+    Figma Firebase Firefox Gemini git Gitea GitHub GitLab Gmail Grafana Homebrew HubSpot iCloud iMessage
+    Jenkins Jira kubectl Kubernetes launchd LinkedIn Linux macOS Mattermost MongoDB MySQL n8n Netlify
+    Next.js nginx Node.js npm Obsidian Ollama OpenAI OpenClaw OpenRouter Playwright pnpm Postgres
+    PostgreSQL Prometheus Proxmox pytest Python QuickBooks Reddit Redis restic rsync Selenium Shopify
+    SQLite Supabase Svelte systemd Tailscale Telegram Terraform tmux Todoist Trello Twilio TypeScript
+    Ubuntu Vercel Vite Vue WeChat WhatsApp WireGuard WordPress Xero YouTube Zapier ZFS"""
+_TOOLS = {name.lower(): name for name in _TOOL_NAMES.split()}
 # Ordinary words too, so they count only as they are spelled here.
-_SPELLED = frozenset("Slack Signal Notion Stripe React Excel Zoom Outlook Sentry Whisper Rust Linear".split())
+_SPELLED = {"Slack", "Signal", "Notion", "Stripe", "React", "Excel", "Zoom", "Outlook", "Sentry", "Linear"}
 _CHINESE_TOOL = re.compile(
     "飞书|飛書|企业微信|微信|钉钉|釘釘|小红书|抖音|淘宝|支付宝|阿里云|腾讯云|语雀|知乎"
 )
@@ -31,18 +30,24 @@ _COMMAND = re.compile(r"`([a-z][a-z0-9_-]{2,}) [a-z-][^`]*`")
 
 _NAME = r"[A-ZÀ-Þ][a-zß-ÿ]{2,}(?: [A-ZÀ-Þ][a-zß-ÿ]{2,})?"
 _PERSON = re.compile(
-    rf"\b({_NAME})(?: (?:also |always |never |explicitly |now )?(?:prefer(?:s|red)|want(?:s|ed)|likes|dislikes|hates"
-    r"|loves|said|says|ask(?:s|ed)|told|decided|approve[sd]|agreed|chose|clarified|corrected|requested|insists"
+    rf"\b({_NAME})(?: (?:also |always |never |explicitly |now )?(?:prefer(?:s|red)|want(?:s|ed)|likes"
+    rf"|dislikes|hates"
+    r"|loves|said|says|ask(?:s|ed)|told|decided|approve[sd]|agreed|chose|clarified|corrected|requested"
+    r"|insists"
     r"|explained|owns|handles|manages|works (?:at|as|for)|is allergic|does(?:n't| not) (?:want|like))\b"
     r"|'s (?:wife|husband|partner|son|daughter|mother|father|sister|brother|birthday|manager|preference|rule"
     r"|instruction|request)| ?(?:说|要求|希望|喜欢|决定|负责))"
 )
 _ROLE = re.compile(
-    r"\b(?i:wife|husband|partner|son|daughter|mother|father|sister|brother|nephew|niece|friend|colleague|manager"
+    r"\b(?i:wife|husband|partner|son|daughter|mother|father|sister|brother|nephew|niece|friend|colleague"
+    r"|manager"
     r"|accountant|landlord|co-?founder|name|ask|tell|cc|mrs?|ms|dr|(?:set|approved|chosen|requested) by)"
     rf"(?: is|[,.:])? ({_NAME})\b"
 )
-_SURNAME = "[王李张刘陈杨黄赵吴周徐孙马朱胡郭何林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘蒋蔡余杜叶程苏魏吕丁沈姚卢姜崔钟谭陆汪范廖贾夏韦邹孟熊秦邱江尹薛段雷侯陶贺顾毛郝龚邵]"
+_SURNAME = (
+    "[王李张刘陈杨黄赵吴周徐孙马朱胡郭何林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘蒋蔡余杜叶"
+    "程苏魏吕丁沈姚卢姜崔钟谭陆汪范廖贾夏韦邹孟熊秦邱江尹薛段雷侯陶贺顾毛郝龚邵]"
+)
 _CHINESE_PERSON = re.compile(
     rf"{_SURNAME}(?:总(?![结共计是])|姐|哥|老师|师傅|经理|医生|律师|先生|女士|阿姨)|[老小]{_SURNAME}(?!末)"
 )
@@ -51,13 +56,12 @@ _PROJECT = re.compile(
     r"|(?:\b(?i:project|repo|repository)|项目)(?:[:：] ?| )[`\"“「]?([A-Z][\w-]+|[a-z]\w*(?:[-/]\w+)+)",
     re.ASCII,
 )
-_NOT_NAMES = frozenset(
-    """the this that these those she they user owner human agent boss client customer team everyone nobody someone
-    who what always never also and but then when each every our your her his their new old main side any all one
-    not only status notes update updates setup context overview plan rules config script server api bot system
-    doctor support don use keep for from with before after first explicitly today yesterday monday tuesday
-    wednesday thursday friday saturday sunday""".split()
-)
+_COMMON_WORDS = """the this that these those she they user owner human agent boss client customer team
+    everyone nobody someone who what always never also and but then when each every our your her his their
+    new old main side any all one not only status notes update updates setup context overview plan rules
+    config script server api bot system doctor support don use keep for from with before after first
+    explicitly today yesterday monday tuesday wednesday thursday friday saturday sunday"""
+_NOT_NAMES = frozenset(_COMMON_WORDS.split())
 _MOST = 8
 
 

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from curator_tui.pipeline.facts.lexicon import cues_in, prose
@@ -33,6 +33,7 @@ _SHAPES = {
         "shout": r"\b(?:NEVER|ALWAYS|NOT|MUST|ONLY|ALL|NO|CRITICAL|IMPORTANT)\b",
         "bold": r"\*\*",
         "arrow": r"→|->",
+        "new_value": r"\d\w{0,3} ?(?:→|->) ?\d|\bnow [a-z]+s\b|\(was \w",
         "equals": r" = ",
         "quoted": r"[\"“「«]",
         "dash": r" [—–] |——",
@@ -44,16 +45,21 @@ _SHAPES = {
 _OPENINGS = {
     name: re.compile(pattern)
     for name, pattern in {
-        "opens_past": r"(?:I |We )?(?:[A-Za-z][a-z]+ed|[Ss]ent|[Rr]an|[Ww]rote|[Bb]uilt|[Mm]ade|[Ss]et|[Tt]old)\b|已",
+        "opens_past": r"(?:I |We )?(?:[A-Za-z][a-z]+ed|[Ss]ent|[Rr]an|[Ww]rote|[Bb]uilt|[Mm]ade|[Ss]et"
+        r"|[Tt]old)\b|已",
         "opens_doing": r"[A-Z][a-z]+ing\b",
         "opens_number": r"~?\d",
         "opens_code": r"`",
-        "opens_order": r"(?i)(?:always|never|don't|do not|use|keep|avoid|only|no|prefer|ask|when|if|any|all)\b"
+        "opens_order": r"(?i)(?:always|never|don't|do not|use|keep|avoid|only|no|prefer|ask|when|if|any"
+        r"|all)\b"
         r"|不要|必须|禁止|以后|所有|别",
         "someone_does": r"[A-Z][a-z]+ (?:[a-z]+s|does not|doesn't|can't|cannot)\b",
         "someone_did": r"[A-Z][a-z]+ [a-z]+ed\b",
     }.items()
 }
+# The first few words, where a cue says what the whole line is: "Odile prefers…", "Decided to…".
+_FIRST_WORDS = re.compile(rf"[{CJK}]{{2,7}}|(?:\S+ ?){{1,3}}")
+_WILL = frozenset({"prefer", "wants", "decision", "change", "standing", "personal"})
 _TERM = re.compile(rf"[{CJK}]+|[a-z]+(?:'[a-z]+)?|[а-яё]+")
 _DIGITS = re.compile(r"[\d\W]+")
 _WIDTHS = (15, 25, 40, 60, 90, 140, 220)
@@ -89,7 +95,9 @@ def of_text(text: str) -> set[str]:
         if width(value) < 20:
             found.add("short_value")
     found.update(name for name, opening in _OPENINGS.items() if opening.match(value))
-    if 8 * sum(map(str.isdigit, line)) > len(line):
+    if (opening := _FIRST_WORDS.match(value)) and cues_in(prose(opening[0])) & _WILL:
+        found = found - {"opens_past"} | {"opens_will"}
+    if 8 * sum(map(str.isdigit, line)) > len(line) and "address" not in found:
         found.add("numeric")
     if 2 * len(folded) < len(line):
         found.add("literal")
@@ -128,19 +136,23 @@ def of_passage(passage: Passage) -> set[str]:
 
 
 def of_note(passages: Sequence[Passage]) -> list[set[str]]:
-    """For each passage, whether it or its heading is a form that the note fills in again and again.
+    """For each passage, whether it, its heading or its label is a form that the note keeps filling in.
 
     Only distinct fillings count, so a day that was appended twice makes no difference.
     """
-    forms = [
-        {
-            "recurring": (_DIGITS.sub("", passage.text), (passage.headings, passage.text)),
-            "above:recurring": (_DIGITS.sub("", "".join(passage.headings[-1:])), passage.headings[-1:]),
-        }
-        for passage in passages
-    ]
+    forms = [list(_forms(passage)) for passage in passages]
     fillings: dict[tuple[str, str], set[object]] = defaultdict(set)
     for each in forms:
-        for name, (form, filling) in each.items():
+        for name, form, filling in each:
             fillings[name, form].add(filling)
-    return [{name for name, (form, _) in each.items() if len(fillings[name, form]) > 2} for each in forms]
+    return [{name for name, form, _ in each if len(fillings[name, form]) > 2} for each in forms]
+
+
+def _forms(passage: Passage) -> Iterator[tuple[str, str, object]]:
+    yield "recurring", _DIGITS.sub("", passage.text), (passage.headings, passage.text)
+    for heading in passage.headings[-1:]:
+        yield "above:recurring", _DIGITS.sub("", heading), heading
+    label = LABEL.match(passage.text) if passage.kind != "row" else None
+    if label and not cues_in(prose(label[1])):
+        # Within one section, such a label is somebody talking.
+        yield "speaker", f"{passage.headings} {label[1]}", passage.text

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence, Set
 
-import numpy as np
 from msgspec import structs
 
 from curator_tui.inference.contract import Models
 from curator_tui.pipeline.facts import features, ranker
-from curator_tui.pipeline.facts.description import describe
-from curator_tui.pipeline.facts.drafts import Draft, Line, draft
+from curator_tui.pipeline.facts.description import VOTES, describe
+from curator_tui.pipeline.facts.drafts import Draft, draft
+from curator_tui.pipeline.facts.grouping import Line
 from curator_tui.pipeline.facts.ranker import Head
 from curator_tui.pipeline.facts.screening import is_plausible
 from curator_tui.pipeline.facts.wording import heading_topics, plain
@@ -18,7 +18,8 @@ from curator_tui.records import Card, Passage
 _PLAUSIBLE = 0.04
 
 _REASONS = {
-    "remember": "Marked as something to remember",
+    "label:remember": "Marked as something to remember",
+    "above:remember": "Marked as something to remember",
     "label:lesson": "Labelled as a lesson",
     "label:decision": "Labelled as a decision",
     "label:rule": "Labelled as a rule",
@@ -45,6 +46,7 @@ _REASONS = {
     "place": "Says where something is",
     "setup": "Describes the set-up",
 }
+_PLAIN = frozenset({"limit", "schedule", "place", "setup"})
 
 
 def from_notes(passages: Sequence[Passage], models: Models) -> list[Card]:
@@ -65,9 +67,11 @@ def ranked(passages: Sequence[Passage], models: Models, words: Head, head: Head)
     lines = [Line(at, p, plain(p.text), words.weigh(own[at]), own[at]) for at, p in enumerate(passages)]
     cards = []
     for made in draft(lines, words):
-        indexes = [line.index for line in made.lines]
-        prior = float(ranker.sigmoid(np.mean(logits[indexes])))
-        cues = {name for at in indexes for name in found[at] if not name.startswith(features.WORD)}
+        part = logits[[line.index for line in made.lines]]
+        prior = float(ranker.sigmoid((part.mean() + part.max()) / 2))
+        cues = {
+            name for line in made.lines for name in found[line.index] if not name.startswith(features.WORD)
+        }
         if prior >= _PLAUSIBLE or "change" in cues:
             cards.append(_card(made, round(prior, 4), cues))
     return cards
@@ -78,8 +82,12 @@ def _card(made: Draft, prior: float, cues: Set[str]) -> Card:
     card = describe(made.text, passage.context)
     labelled = [cue for cue in ("lesson", "decision", "rule") if f"label:{cue}" in cues]
     category = "lesson" if made.story else labelled[0] if labelled else card.category
+    # A cue of the line counts only if it survived the cutting and speaks for the category.
+    telling = {cue for cue in cues if ":" in cue} | (
+        VOTES[category].keys() & card.cues if category in VOTES else _PLAIN.intersection(card.cues)
+    )
     reason = next(
-        (reason for cue, reason in _REASONS.items() if cue in cues), "Reads like something that stays true"
+        (_REASONS[cue] for cue in _REASONS if cue in telling), "Reads like something that stays true"
     )
     return structs.replace(
         card,

@@ -42,7 +42,8 @@ def shipped(name: str) -> Head:
 
 
 def sigmoid(logits: Scores) -> Scores:
-    return 1 / (1 + np.exp(-np.clip(logits, -30, 30)))
+    chances: Scores = 1 / (1 + np.exp(-np.clip(logits, -30, 30)))
+    return chances
 
 
 def vectors(passages: Sequence[Passage], models: Models) -> Vectors:
@@ -56,7 +57,7 @@ def vectors(passages: Sequence[Passage], models: Models) -> Vectors:
 def logits(
     head: Head, passages: Sequence[Passage], features: Sequence[set[str]], embedded: Vectors | None
 ) -> Scores:
-    alone = np.array([head.weigh(found) for found in features])
+    alone: Scores = np.array([head.weigh(found) for found in features])
     if embedded is not None:
         alone += embedded @ head.vector
     adjoins = np.array([one.headings == other.headings for one, other in pairwise(passages)], bool)

@@ -8,8 +8,9 @@ from curator_tui.records import Passage
 from curator_tui.text import REDACTED, words
 
 _COMMAND = re.compile(
-    r"(?:\$ |\./|sudo )\S|`[^`]*`\W*$"
-    r"|(?:git|npm|npx|pnpm|yarn|pip3?|uv|python3?|node|docker|kubectl|curl|wget|ssh|scp|rsync|cd|ls|cat|rm|cp|mv"
+    r"(?:\./|sudo )\S|`[^`]*`\W*$"
+    r"|(?:git|npm|npx|pnpm|yarn|pip3?|uv|python3?|node|docker|kubectl|curl|wget|ssh|scp|rsync|cd|ls|cat|rm"
+    r"|cp|mv"
     r"|mkdir|chmod|export|systemctl|brew|apt|make|cargo|bash|sh|grep|openclaw)(?: [!-~]+){1,2}$"
     r"|[a-z][\w.-]*(?: [\w./:@=-]+){0,2} (?:--?[a-zA-Z]|&&|\|)[ -~]*$"
 )
@@ -22,12 +23,22 @@ _QUOTATION = re.compile(r'"[^"]{20,}"|“[^”]{8,}”|「[^」]{8,}」|«[^»]{
 _REPORTS = re.compile(
     r"(?i)\b(?:says?|said|reads?|contain(?:s|ed)|had|tells?|told)\b|写着|写道|里说|上说|напис"
 )
+_BOOKKEEPING = re.compile(
+    r"(?i)(?=.*\b(?:MEMORY|AGENTS|TOOLS|SOUL|USER|IDENTITY)\.md)"
+    r".*(?:\b(?:saved|written|wrote|added|noted|updated|recorded|documented)\b|写入|更新|记录|记到|同步)"
+)
+_STRUCK = re.compile(r"~~[^~]+~~\W*$")
 _ORDERS = frozenset({"always", "must", "forbid", "standing", "remember"})
 _LONGEST = 4000
 
 
 def is_command(text: str) -> bool:
-    return bool(_COMMAND.match(text)) and not _PROSE_WORD.search(prose(text))
+    return text.startswith("$ ") or (bool(_COMMAND.match(text)) and not _PROSE_WORD.search(prose(text)))
+
+
+def is_bookkeeping(text: str) -> bool:
+    """Such as "Added this to MEMORY.md", which says where something went and not what it was."""
+    return width(text) < 50 and bool(_BOOKKEEPING.match(text))
 
 
 def is_credential(text: str) -> bool:
@@ -57,6 +68,8 @@ def is_plausible(passage: Passage) -> bool:
             return False
     return (
         any(map(str.isalnum, text))
+        and not _STRUCK.match(text)
+        and not is_bookkeeping(text)
         and not is_command(text)
         and not is_credential(text)
         and not quotes_an_order(passage)
