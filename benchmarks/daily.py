@@ -18,9 +18,7 @@ def main():
         cold = timed(command, root, "curate")
     rows = [("first curation", first), ("daily run", daily), ("daily run, no service running", cold)]
     table((f"{days} days of notes", "ms"), rows)
-    print(
-        f"\n{kinds.count('pattern')} patterns, {kinds.count('skill')} skills, {kinds.count('summary')} summaries"
-    )
+    print("\nCards:", ", ".join(f"{kinds.count(kind)} {kind}" for kind in ("pattern", "skill", "summary")))
 
 
 if __name__ == "__main__":

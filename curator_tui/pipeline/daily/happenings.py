@@ -34,6 +34,7 @@ from curator_tui.text import has_cjk, sentences
 WEIGHTS = Path(__file__).with_name("weights.json")
 LEAST_ODDS = -3.2
 _LEAST_FOR_TWO = -2.0
+_LEAST_UNTROUBLED = -1.5
 _JOINS = -1.5
 Core = tuple[int, ...]
 
@@ -108,12 +109,13 @@ def _cores(compared: Comparison, pairs: Vectors, settings: PatternSettings) -> I
 
 
 def _is_telling(core: Sequence[Line], strength: float) -> bool:
-    """Lines on one subject are alike too. Unless they are very alike, one must speak of trouble."""
-    if all(line.trouble.supposed for line in core):
-        return False
+    """A rule that is said again is no event, and a scheduled report counts only for a clear failure."""
     if 2 * sum(line.routine for line in core) > len(core):
         return strength > 0 and all(line.trouble.error for line in core)
-    return strength > 0 or any(line.trouble for line in core)
+    if all(line.trouble.supposed for line in core):
+        return False
+    # Lines on one subject are alike too.
+    return strength > _LEAST_UNTROUBLED or any(line.trouble for line in core)
 
 
 def _grown(compared: Comparison, pairs: Vectors, core: Core, taken: NDArray[np.bool_]) -> list[int]:
