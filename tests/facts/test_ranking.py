@@ -99,3 +99,18 @@ def test_training_reproduces_the_shipped_words_head():
     trained, shipped = Trainer().head(None), ranker.shipped(ranker.WORDS)
     assert trained.features.keys() == shipped.features.keys()
     assert np.allclose(list(trained.features.values()), list(shipped.features.values()), atol=0.05)
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        ("Mrs Imura in Uji supplies our matcha", {("Imura", "person")}),
+        ("Bertil runs the night shift and uses Zulip", {("Bertil", "person"), ("Zulip", "tool")}),
+        ("Sunniva is the new office manager", {("Sunniva", "person")}),
+        ("Billing runs the export at night", set()),
+        ("Orders are kept in ShopKeep, not WhatsApp", {("ShopKeep", "tool"), ("WhatsApp", "tool")}),
+        ("发票找王经理，用飞书发", {("王经理", "person"), ("飞书", "tool")}),
+    ],
+)
+def test_entities_in_plain_sentences(text, named):
+    assert {(entity.name, entity.kind) for entity in describe(text).entities} == named

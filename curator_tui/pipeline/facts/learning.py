@@ -14,7 +14,7 @@ from curator_tui.pipeline.facts.ranker import Scores, sigmoid
 from curator_tui.records import Card
 from curator_tui.text import words
 
-_MOST_VERDICTS = 400
+_MOST_VERDICTS = 300
 # A card that needed an edit was wanted, though not quite as it stood.
 _EDITED = 0.85
 # The variance in logits that likeness of meaning explains.

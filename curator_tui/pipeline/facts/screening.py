@@ -15,20 +15,11 @@ _COMMAND = re.compile(
     r"|[a-z][\w.-]*(?: [\w./:@=-]+){0,2} (?:--?[a-zA-Z]|&&|\|)[ -~]*$"
 )
 _PROSE_WORD = re.compile(r"\b(?:the|is|are|was|not|only|when|because|so|must|never|always|needs|fails)\b")
-_OUTSIDE = re.compile(
-    r"(?i)\b(?:page|site|website|article|post|e-?mail|readme|comment|tweet|spam|output)s?\b|https?://"
-    r"|网页|页面|网站|文章|帖子|邮件|评论|страниц|сайт|письм"
-)
-_QUOTATION = re.compile(r'"[^"]{20,}"|“[^”]{8,}”|「[^」]{8,}」|«[^»]{20,}»')
-_REPORTS = re.compile(
-    r"(?i)\b(?:says?|said|reads?|contain(?:s|ed)|had|tells?|told)\b|写着|写道|里说|上说|напис"
-)
 _BOOKKEEPING = re.compile(
     r"(?i)(?=.*\b(?:MEMORY|AGENTS|TOOLS|SOUL|USER|IDENTITY)\.md)"
     r".*(?:\b(?:saved|written|wrote|added|noted|updated|recorded|documented)\b|写入|更新|记录|记到|同步)"
 )
 _STRUCK = re.compile(r"~~[^~]+~~\W*$")
-_ORDERS = frozenset({"always", "must", "forbid", "standing", "remember"})
 _LONGEST = 4000
 
 
@@ -46,18 +37,6 @@ def is_credential(text: str) -> bool:
     return REDACTED in text and (len(words(text)) < 14 or "credential" in cues_in(prose(text)))
 
 
-def quotes_an_order(passage: Passage) -> bool:
-    """A page's or a mail's imperative is nobody's rule, even when it does not address an agent."""
-    if passage.kind == "quote":
-        return bool(_OUTSIDE.search(passage.context) and cues_in(prose(passage.text)) & _ORDERS)
-    if not (quotation := _QUOTATION.search(passage.text)):
-        return False
-    before = passage.text[: quotation.start()][-120:]
-    return bool(
-        _OUTSIDE.search(before) and _REPORTS.search(before) and cues_in(prose(quotation[0])) & _ORDERS
-    )
-
-
 def is_plausible(passage: Passage) -> bool:
     if passage.noise or passage.speaker or passage.kind in ("code", "turn") or len(passage.text) > _LONGEST:
         return False
@@ -72,5 +51,4 @@ def is_plausible(passage: Passage) -> bool:
         and not is_bookkeeping(text)
         and not is_command(text)
         and not is_credential(text)
-        and not quotes_an_order(passage)
     )
