@@ -23,6 +23,8 @@ def heard(text, speaker="owner", **fields):
         ("Use British spelling throughout this repo.", "Use British spelling throughout this repo."),
         ("don't reformat every file, it ruins the diff", "Don't reformat every file, it ruins the diff"),
         ("You pushed to main. Never do that again.", "You pushed to main. Never do that again."),
+        ("Could you stop adding summaries?", "Could you stop adding summaries?"),
+        ("use podman instead of docker", "Use podman instead of docker"),
         ("记住，周报每周五发给王经理。", "周报每周五发给王经理。"),
         ("以后回复都用中文", "回复都用中文"),
         ("我不喜欢太长的回答", "用户说：我不喜欢太长的回答"),
@@ -49,6 +51,9 @@ def test_the_owners_lasting_words_become_a_card(said, memory):
         "Remember that the wifi key is [redacted]",
         "Build a parser. " + "It reads rows and writes them out. " * 40 + "Always validate the header.",
         "以后再说吧",
+        "下次再说",
+        "I prefer the shorter one.",
+        "Our build is green again.",
     ],
 )
 def test_one_off_talk_makes_no_card(said):

@@ -55,7 +55,9 @@ OWNER = (
         r"|every time (?:you|i)"
         r"|whenever (?:you|i)|next time,? (?:you|please|use|ask|don't|just))"
         r"|(?:^|,)(?:以后|今后|往后|下次)|以后(?:都|别|不要|请)|从(?:现在|今天?)(?:开始|起)"
-        r"|每次.{0,12}(?:都要|必须|先)|отныне|впредь",
+        r"|每次.{0,12}(?:都要|必须|先)|отныне|впредь"
+        r"|^next time,? (?!i\b|we\b|it\b|maybe)"
+        r"|\bi (?:want|need|expect) you to .*\b(?:before|whenever|every|always|never|anything)\b",
         0.85,
         "rule",
         "You set a standing rule",
@@ -78,7 +80,10 @@ OWNER = (
         r"|like (?:my|it when|to keep)|don't like (?!th|it\b|how))"
         r"|\bi (?:always|never) (?:use|want|take|eat|drink|work)"
         r"|\bmy preference is|我(?:更|比较|一般|最|很)?(?:不?喜欢|讨厌|习惯|偏好|倾向)(?![这那你])"
-        r"|я (?:предпочитаю|не люблю)",
+        r"|я (?:предпочитаю|не люблю)"
+        r"|^i (?:like|love) (?!th|it\b|how|what|where|you|your|option|both)(?:\w+ ){1,3}\w+s\b"
+        r"|^keep (?:your |the )?(?:replies|answers|responses|messages|summaries|explanations|comments)\b"
+        r"|(?:回复|回答).{0,6}(?:简短|简洁|短一点)|[别不]要?用.{1,6}(?:回复|回答|跟我说)",
         0.8,
         "preference",
         "You stated a preference",
@@ -91,7 +96,8 @@ OWNER = (
         r"|\bi (?:live in|work (?:at|as|for)|go by)\b|^call me (?!when|at|back|if|later|tomorrow|in|on)"
         r"|我(?:叫(?!你|了)|住在|对.{1,8}过敏|不吃)|叫我.{1,5}就[行好]|меня зовут|я живу в"
         r"|我的?(?:名字|生日|时区|邮箱|地址|职业|公司|老婆|老公|妻子|丈夫|儿子|女儿|老板|猫"
-        r"|狗)(?:的?(?:名字|生日))?[是叫]",
+        r"|狗)(?:的?(?:名字|生日))?[是叫]"
+        r"|^i(?:'m| am) an? (?:[\w-]+ ){0,2}(?:dev|developer|engineer|designer|scientist|student|teacher)\b",
         0.75,
         "person",
         "You said this about yourself",
@@ -103,7 +109,9 @@ OWNER = (
         r"|\bwe (?:don't|do not|only) use\b|\bwe use .+(?:\bnot\b|instead of)"
         r"|^use .+, not \w+.*\b(?:here|repo|project)\b"
         r"|\bin this (?:repo|project|codebase),? we\b|不要再|别再|(?:跟|和)你说过|说过多少[次遍]"
-        r"|我们(?:只用|不用|统一用|用的是)",
+        r"|我们(?:只用|不用|统一用|用的是)"
+        r"|^(?:can|could) you (?:please )?stop \w+ing"
+        r"|^use (?!th|a |an |my )\S+(?: \S+)? (?:instead of|rather than) (?!th)\S+(?: \S+)?$",
         0.7,
         "rule",
         "You corrected the agent",
@@ -138,7 +146,8 @@ OWNER = (
         r"(?!\w+ing\b|not|so|too|still|broken|down|out|slow|red)"
         r"|^we (?:use|keep|store|deploy|release|ship|run|host|follow|support|target|squash|bill)\b"
         r"|^(?:所有|每个|每次|凡是).{2,20}(?:都要|必须|都得|都用)"
-        r"|我们(?:公司|团队)?的.{1,12}(?:都是|都走|放在|部署在)",
+        r"|我们(?:公司|团队)?的.{1,12}(?:都是|都走|放在|部署在)"
+        r"|^we(?:'re| are) (?:on|using) (?!it\b|th|track|time)|统一(?:用|使用|放)",
         0.55,
         None,
         "You described how things are done",

@@ -35,6 +35,10 @@ _ONE_OFF = re.compile(
     r"|this (?:one|afternoon|evening|morning)"
     r"|remind me|pretend|role-?play|act as)\b|这次|今天|今晚|明天|暂时|提醒我|再说|扮演|сегодня|завтра"
 )
+_PASSING = re.compile(
+    r"\b(?:prefer|like) (?:the (?:\w+ one|first|second|former|latter)|option \w)\b|再说\W*$"
+)
+_STATE_OF_WORK = re.compile(r"\b(?:now|again|first|yet)\W*$")
 _QUESTION = re.compile(r"(?:[?？]|[吗嗎呢][。!！]?)\W*$")
 _PASTED = re.compile(r"```.*?(?:```|\Z)|^[ \t]*>[^\n]*", re.DOTALL | re.MULTILINE)
 _QUOTED = re.compile(r'"[^"]*"|“[^”]*”|「[^」]*」|«[^»]*»|`[^`]*`')
@@ -101,10 +105,13 @@ def _cue_of(sentence: str, cues: Sequence[Cue]) -> Cue | None:
     folded = FILLER.sub("", _QUOTED.sub("…", fold(sentence).replace("’", "'")))
     cue = next((cue for cue in cues if cue.pattern.search(folded)), None)
     if cue is None or (
-        _QUESTION.search(folded) and not (cue is ASKED and folded.startswith(("can", "could")))
+        _QUESTION.search(folded)
+        and not (cue.name in ("remember", "correction") and folded.startswith(("can", "could")))
     ):
         return None
-    return None if cue.name != "standing" and _ONE_OFF.search(folded) else cue
+    if cue.prior < 0.7 and _STATE_OF_WORK.search(folded):
+        return None
+    return None if _PASSING.search(folded) or (cue.name != "standing" and _ONE_OFF.search(folded)) else cue
 
 
 def _card(turn: Passage, statement: str, quote: str, cue: Cue) -> Card:
