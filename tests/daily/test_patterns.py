@@ -54,6 +54,12 @@ def test_rewordings_are_one_pattern(days, encoder, kind, lines):
     assert [seen.quote for seen in card.evidence] == [f"- {line}" for line in lines]
 
 
+def test_a_workspace_that_holds_nothing_but_the_pattern(days):
+    days.use("english")
+    days.each("Restarted the gateway after it froze", "Gateway froze again", "Had to restart the gateway")
+    assert kinds(days.patterns()) == [("error", 3)]
+
+
 def test_a_card_counts_by_day_and_thresholds_are_settings(days):
     days.each(*map(SYNC.format, (30, 45, 60)))
     [card] = days.patterns()

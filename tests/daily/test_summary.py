@@ -47,7 +47,12 @@ def test_a_summary_is_at_most_a_tenth_and_keeps_the_best_line(size):
 
 def test_a_short_or_empty_day_has_none():
     assert summarise(DAY, PASSAGES, FACTS, SKILLS, 1023) is None
-    assert summarise(DAY, PASSAGES[5:], FACTS[3:], [], 5000) is None
+    assert summarise(DAY, PASSAGES[5:], [], [], 5000) is None
+
+
+def test_a_day_of_plain_work_is_summed_up_by_its_topics():
+    passages = parse("## Garden\n- Raked\n## Notes\n- Sat\n## Tax return\n- Read\n", f"memory/{DAY}.md", DAY)
+    assert summarise(DAY, passages, [], [], 2000).text == "### Critical Events\n- Topics: Garden; Tax return"
 
 
 def test_noise_is_left_out():

@@ -14,6 +14,15 @@ from curator_tui.records import Passage
 from curator_tui.text import REDACTED
 
 MOST_LINES = 5000
+_HANDFUL = 12
+_ORDINARY = (
+    "Updated the readme",
+    "She liked the second design best",
+    "Sunny and mild all day",
+    "The contract runs until March",
+    "Filed the receipts",
+    "Read an article about sleep",
+)
 _STANDING = {"always", "must", "forbid", "standing", "rule", "prefer", "decision", "lesson", "schedule"}
 
 
@@ -54,8 +63,11 @@ def meanings(lines: Sequence[Line], models: Models) -> Vectors:
     """Unit vectors, less what all the lines have in common. Without an encoder they have no dimensions."""
     if not models.encoder:
         return np.zeros((len(lines), 0), np.float32)
-    vectors = models.embed([embedded_text(line.passage.context, line.passage.text) for line in lines])
-    vectors = vectors - vectors.mean(axis=0)
+    texts = [embedded_text(line.passage.context, line.passage.text) for line in lines]
+    # What a handful of lines have in common may be the pattern itself.
+    padding = _ORDINARY if len(lines) < _HANDFUL else ()
+    vectors = models.embed([*texts, *(embedded_text(lines[0].passage.date, text) for text in padding)])
+    vectors = vectors[: len(lines)] - vectors.mean(axis=0)
     scaled: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-6)
     return scaled
 

@@ -34,7 +34,7 @@ _SECTION_OF = {
     "person": RELATIONSHIPS,
 }
 _LONGEST_LINE = 220
-_LEAST_PRIOR = 0.4
+_WORTH_ROOM = 0.4
 _BLOCKERS = re.compile(r"(?i)\bblockers?\b|阻塞")
 _BLOCKED = re.compile(
     r"(?i)\b(?:blocked (?:on|by|until)|waiting (?:on|for)|stuck on|on hold)|^block(?:ed|er)\b|卡在|受阻"
@@ -61,9 +61,13 @@ def summarise(
     if raw_bytes < SMALLEST_DAY:
         return None
     notes, noise = [one for one in happenings_in(passages) if one.kind != "code"], Noise(passages)
-    lines = [*_from_facts(day, facts), *_from_notes(notes), *_from_skills(day, skills)]
+    budget = min(raw_bytes // COMPRESSION, MOST_BYTES)
+    lines = [*_from_facts(day, facts), *_from_notes(notes), *_from_skills(day, skills), *_topics(notes)]
     usable = [line for line in lines if REDACTED not in line.text and not noise.is_in(line.evidence)]
-    chosen = _choose(usable, min(raw_bytes // COMPRESSION, MOST_BYTES))
+    # Weak lines do not fill spare room, but they are better than nothing.
+    chosen = (
+        _choose([line for line in usable if line.worth >= _WORTH_ROOM], budget) or _choose(usable, budget)[:1]
+    )
     if not chosen:
         return None
     text = _render(chosen)
@@ -87,7 +91,7 @@ def summarise(
 def _from_facts(day: str, facts: Sequence[Card]) -> Iterator[_Line]:
     for card in facts:
         seen = tuple(one for one in card.evidence if one.date == day)[:3]
-        if seen and card.prior >= _LEAST_PRIOR:
+        if seen:
             yield _Line(_SECTION_OF.get(card.category, INSIGHTS), inline(card.text), card.prior, seen)
 
 
@@ -106,6 +110,17 @@ def _from_notes(notes: Sequence[Passage]) -> Iterator[_Line]:
             if _CREATED.search(f"{passage.context} {sentence}"):
                 files = (span[2] for span in CODE_SPAN.finditer(sentence) if _FILE.fullmatch(span[2]))
                 yield from (_Line(RESOURCES, code(file), 0.5, evidence) for file in files)
+
+
+def _topics(notes: Sequence[Passage]) -> Iterator[_Line]:
+    """What the day was about, in its headings' words: as many of the first three as fit."""
+    first: dict[str, Evidence] = {}
+    for passage in notes:
+        for name in () if is_routine(passage) else heading_topics(passage)[:1]:
+            first.setdefault(name, passage.evidence())
+    for count in range(1, min(3, len(first)) + 1):
+        text = inline(f"Topics: {'; '.join(list(first)[:count])}")
+        yield _Line(EVENTS, text, 0.3 + count / 100, tuple(first.values())[:count])
 
 
 def _from_skills(day: str, skills: Sequence[Card]) -> Iterator[_Line]:
