@@ -60,6 +60,13 @@ def test_a_workspace_that_holds_nothing_but_the_pattern(days):
     assert kinds(days.patterns()) == [("error", 3)]
 
 
+def test_a_chore_in_the_same_words_is_an_event_the_third_time(days):
+    days.each(*["Rebuilt the search index by hand"] * 2)
+    assert days.patterns() == []
+    days.note(9, "- Rebuilt the search index by hand\n")
+    assert kinds(days.patterns()) == [("event", 3)]
+
+
 def test_a_card_counts_by_day_and_thresholds_are_settings(days):
     days.each(*map(SYNC.format, (30, 45, 60)))
     [card] = days.patterns()
@@ -99,6 +106,7 @@ def test_unrelated_failures_are_no_pattern(days):
         "- If the ledger sync fails with a timeout, call Ines\n",
         "## Tomorrow\n- Look at why the ledger sync failed with a timeout\n",
         "## Headlines\n- Bank's ledger sync failed with a timeout\n",
+        "## Merged agent notes\n",
         "- Watered the office plants and opened the post\n",
         "- Ran `git status`, `npm test` and `ls -la` in the repository\n",
         "<!-- openclaw:dreaming:light:start -->\n- Sync failed\n<!-- openclaw:dreaming:light:end -->\n",

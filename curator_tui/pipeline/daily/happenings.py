@@ -32,9 +32,11 @@ from curator_tui.settings import PatternSettings
 from curator_tui.text import has_cjk, sentences
 
 WEIGHTS = Path(__file__).with_name("weights.json")
-LEAST_ODDS = -3.2
+# Log odds that two lines tell of one thing. Most pairs are far below all of these.
+_LEAST_ODDS = -3.2
 _LEAST_FOR_TWO = -2.0
 _LEAST_UNTROUBLED = -1.5
+_REPEATED = -1.4
 _JOINS = -1.5
 Core = tuple[int, ...]
 
@@ -70,6 +72,7 @@ def recurring_happenings(
 def recurrences(compared: Comparison, weights: Weights, settings: PatternSettings) -> Iterator[Recurrence]:
     # Lines of one day mostly go on with one story, even hours later.
     pairs = np.minimum(log_odds(compared.features, weights.pair), 3) - np.float32(2) * compared.same_day
+    pairs = np.where(compared.repeated & ~compared.same_day, np.maximum(pairs, _REPEATED), pairs)
     taken = np.zeros(len(pairs), bool)
     days = len({line.passage.date for line in compared.lines})
     stories: list[set[tuple[str, ...]]] = []
@@ -104,7 +107,7 @@ def _cores(compared: Comparison, pairs: Vectors, settings: PatternSettings) -> I
             for core in [(first, second, third), (first, second)][: 1 + enough[first, second]]:
                 odds = [float(pairs[pair]) for pair in combinations(core, 2)]
                 strength = 0.7 * sum(odds) / len(odds) + 0.3 * min(odds)
-                if strength >= LEAST_ODDS:
+                if strength >= _LEAST_ODDS:
                     yield strength, tuple(sorted(core))
 
 

@@ -28,6 +28,9 @@ class Comparison:
         # A small window is padded, or its one pattern would make its own words look common.
         rarity = {term: math.log((len(window) + 100) / (count + 1)) for term, count in counts.items()}
         worded = _cosine([line.terms | line.topic for line in lines], rarity)
+        told = np.array([line.is_sentence() for line in lines])
+        self.repeated = (_cosine([line.terms for line in lines], {}) >= 0.7) & np.outer(told, told)
+        """Sentences in nearly the same words."""
         self.component = _cosine([(one.terms | one.topic) - one.trouble.wording for one in lines], rarity)
         self.alike = vectors[chosen] @ vectors[chosen].T if vectors.size else worded
         self.same_fault = _shared([line.trouble.faults for line in lines])

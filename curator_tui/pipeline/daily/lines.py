@@ -9,7 +9,7 @@ from curator_tui.pipeline.daily.sightings import from_passage, is_routine
 from curator_tui.pipeline.daily.terms import terms
 from curator_tui.pipeline.daily.trouble import trouble
 from curator_tui.pipeline.facts.lexicon import cues_in, prose
-from curator_tui.pipeline.facts.wording import heading_topics, width
+from curator_tui.pipeline.facts.wording import LABEL, heading_topics, width
 from curator_tui.records import Passage
 from curator_tui.text import REDACTED
 
@@ -50,6 +50,11 @@ class Line:
             not _STANDING.isdisjoint(cues_in(prose(text))),
             self.routine,
         )
+
+    def is_sentence(self) -> bool:
+        """Not a part of the note's template, nor a reading such as `Disk: 41%`."""
+        written = self.passage.kind in ("item", "paragraph") and not self.routine
+        return written and len(self.terms) >= 3 and not LABEL.match(self.text)
 
 
 def read_lines(notes: Sequence[Passage]) -> list[Line]:
