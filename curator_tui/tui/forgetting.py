@@ -43,11 +43,9 @@ async def forget(shell: "Shell", ids: list[str]) -> None:
         BLANK,
         *_listed(preview.texts.values(), "error"),
     ]
+    answers = [Answer("y", "forget", partial(go, False))]
     if preview.remains:
         lines += [*parts.section("Also in"), *_listed(preview.remains, "muted")]
-    answers = (
-        Answer("y", "forget", partial(go, False)),
-        Answer("s", "also its lines in the notes", partial(go, True)),
-    )
+        answers.append(Answer("s", "also remove its lines from the notes", partial(go, True)))
     heading = f"Forget {parts.count(len(preview.texts), 'entry', 'entries')}?"
     return await shell.push_screen(Reader(heading, lines, *answers))

@@ -79,5 +79,8 @@ class HistoryPane(Pane[Decision]):
         return [*[("undo", "undo this")] * reversible, ("open", "open"), ("search", "filter")]
 
     def do_undo(self) -> None:
-        if item := self.rows.current:
+        item = self.rows.current
+        if item and (item.undone or item.permanent):
+            self.shell.explain("That was undone already." if item.undone else "That cannot be undone.")
+        elif item:
             self.shell.do_undo(item.id)

@@ -76,7 +76,7 @@ class InboxPane(ReviewPane[Card]):
     def empty(self) -> Iterable[Line]:
         status = self.shell.status
         if status and status.work and not self.waiting():
-            found = parts.advice("Looking for what is worth keeping", "Cards appear here as they are found.")
+            found = parts.advice("Nothing to review yet", "Cards appear here as they are found.")
             return *found, Line(progress(status.work, 16))
         steps = [self.step("backlog", f"{parts.count(self.waiting(), 'more card')} in the backlog")]
         steps *= bool(self.waiting())
