@@ -30,7 +30,7 @@ ImportKind = Literal["chatgpt", "claude", "markdown", "memory-pipeline", "pi", "
 
 
 class Reviewing(Protocol):
-    def inbox(self, backlog: bool = False, kinds: Sequence[CardKind] = ()) -> list[Card]:
+    def inbox(self, backlog: bool = False, kinds: Sequence[CardKind] = (), limit: int = 0) -> list[Card]:
         """Today's batch or, with `backlog`, everything pending; best first."""
 
     def preview(self, id: str, choice: Choice | None = None) -> Preview:

@@ -1,7 +1,8 @@
 """The order of pending cards and today's batch. Every list and count comes from here."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import date, timedelta
+from itertools import islice
 
 from msgspec.structs import replace
 
@@ -24,17 +25,30 @@ def _is_bulk(card: Card) -> bool:
     return card.source == "import" and card.kind != "cleanup"
 
 
-def ranked(cards: Mapping[str, Card], today: str) -> list[Card]:
-    """Everything pending, best first. A statement comes after the card that contradicts it."""
+def _tier(card: Card, today: str) -> int:
+    """Scores lie between 0 and 1, so this decides before they do."""
+    if card.later_until > today:
+        return -4
+    if _is_urgent(card):
+        return 4 if card.source == "agent" else 2
+    return -2 if _is_bulk(card) else 0
+
+
+def ranked(cards: Mapping[str, Card], today: str, earlier: Sequence[Card] = ()) -> list[Card]:
+    """Everything pending, best first. A statement comes after the card that contradicts it.
+
+    `earlier` is today's last result. After most verdicts it only needs thinning out.
+    """
     pending = [card for card in cards.values() if card.status == "pending"]
-    ceiling = {card.old.id: card.score - 1e-6 for card in pending if card.old}
-
-    def order(card: Card) -> tuple[bool, bool, bool, bool, float, str]:
-        score = min(card.score, ceiling.get(card.id, card.score))
-        asked = card.source == "agent" and _is_urgent(card)
-        return card.later_until > today, not asked, not _is_urgent(card), _is_bulk(card), -score, card.id
-
-    return sorted(pending, key=order)
+    if len(kept := [card for card in earlier if cards.get(card.id) is card]) == len(pending):
+        return kept
+    rank = {
+        c.id: c.score + _tier(c, today) for c in pending if c.later_until or c.cleanup or c.source == "import"
+    }
+    for card in pending:
+        if card.old and (old := cards.get(card.old.id)):
+            rank[old.id] = min(rank.get(old.id, old.score), rank.get(card.id, card.score) - 1e-6)
+    return sorted(pending, key=lambda card: (-rank.get(card.id, card.score), card.id))
 
 
 def as_it_stands(card: Card, memories: Mapping[str, Memory], cards: Mapping[str, Card]) -> Card:
@@ -57,11 +71,16 @@ def as_it_stands(card: Card, memories: Mapping[str, Memory], cards: Mapping[str,
 
 def batch(backlog: list[Card], verdicts: Collection[Verdict], today: str, cap: int) -> list[Card]:
     """What is urgent or new, then as much of the backlog as today's verdicts leave room for."""
-    due = [c for c in backlog if c.later_until <= today and c.kind not in OWN_SCREEN and not _is_bulk(c)]
+
+    def due(cards: Iterable[Card]) -> Iterator[Card]:
+        return (c for c in cards if c.later_until <= today and c.kind not in OWN_SCREEN and not _is_bulk(c))
+
     yesterday = days_before(today, 1)
-    first = [c for c in due if _is_urgent(c) or c.date >= yesterday][:cap]
+    first = {
+        c.id
+        for c in islice(due(c for c in backlog if c.date >= yesterday or (c.cleanup and _is_urgent(c))), cap)
+    }
     decided = sum(len(v.cards) for v in verdicts if v.time >= today and not (v.undone or v.automatic))
-    chosen = {card.id for card in first}
-    rest = [card.id for card in due if card.id not in chosen]
-    chosen.update(rest[: max(0, cap - decided - len(first))])
-    return [card for card in due if card.id in chosen]
+    rest = islice(due(card for card in backlog if card.id not in first), max(0, cap - decided - len(first)))
+    chosen = first.union(card.id for card in rest)
+    return list(islice((card for card in backlog if card.id in chosen), len(chosen)))

@@ -68,6 +68,7 @@ class Core:
         self.changed_at = 0.0
         self.notices: dict[str, str] = {}
         self.work: dict[str, Progress] = {}
+        self._ranked: tuple[str, list[Card]] = "", []
         self._memos: dict[str, tuple[object, object]] = {}
         self.store.listeners.append(self._written)
 
@@ -134,7 +135,9 @@ class Core:
         today, cap = settings.today(), settings.review.daily_cap
 
         def work_out() -> tuple[list[Card], list[Card]]:
-            backlog = queue.ranked(cards, today)
+            day, earlier = self._ranked
+            backlog = queue.ranked(cards, today, earlier if day == today else ())
+            self._ranked = today, backlog
             return backlog, queue.batch(backlog, verdicts.values(), today, cap)
 
         return self.memo("queue", (cards, verdicts, today, cap), work_out)

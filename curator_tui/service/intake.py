@@ -80,7 +80,9 @@ class Intake:
             *(p.evidence() for p in passages),
             *(piece for card in candidates for piece in card.evidence),
         ]
-        changes = _following(tray.cards.values(), path, quoted, judged - standing, mark.cursor != basis)
+        changes = _following(
+            tray.cards.values() if mark.stamp else (), path, quoted, judged - standing, mark.cursor != basis
+        )
         new = [card for card in candidates if card.id not in judged & standing]
         # One that cannot be read stays due, so that it is still flagged after a restart.
         is_read = path not in self._core.desk.unreadable

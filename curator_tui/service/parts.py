@@ -9,7 +9,7 @@ from curator_tui.errors import CuratorError
 from curator_tui.review import journal
 from curator_tui.review.entries import follow
 from curator_tui.service.conversations import Conversations
-from curator_tui.service.core import Core
+from curator_tui.service.core import Core, Debounce
 from curator_tui.service.daily import Daily
 from curator_tui.service.derived import Derived
 from curator_tui.service.encoder import EncoderChoice
@@ -52,6 +52,7 @@ class Parts:
         self.looked = threading.Event()
         """Set once memories and notes can be searched by keyword."""
         self._unembedded = 0
+        self._indexing = Debounce(core, quiet=1.0)
         self.worker = Worker(core, self._chores(), self.lookout.watcher, lambda: bool(self.settings_problem))
         journal.recover(core.desk)
         self.derived.take_in()
@@ -78,7 +79,12 @@ class Parts:
         ]
 
     def _index(self, hurry: bool) -> bool:
-        self.library.index_records()
+        # A commit costs as much as reading a note, so a backlog's cards go in together.
+        store = self.core.store
+        key = store.cards, store.memories, self.core.index.emptied
+        if self._indexing.is_due(key, hurry=not (self.intake.is_behind and self.looked.is_set())):
+            self.library.index_records()
+            self._indexing.done(key)
         return self.library.index_some(imports=False)
 
     def _choose_models(self, hurry: bool) -> bool:

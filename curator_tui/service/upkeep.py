@@ -1,6 +1,7 @@
 """Keeps the inbox true after every change: clean-up cards, cards that no longer apply, and the order."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from msgspec.structs import replace
 
@@ -17,6 +18,8 @@ QUIET_SECONDS = 0.4
 PASSING_DAYS = {"event": 30, "commitment": 30, "summary": 7}
 """After this long unreviewed, a card of this category or kind retires."""
 NOTICEABLE = 0.005
+MOST_RERANKED = 1500
+"""From the top of the queue. Those that rise into it are done in the next round."""
 
 
 class Upkeep:
@@ -50,19 +53,14 @@ class Upkeep:
     def changes(self, tray: Tray) -> Changes:
         standing = {card.id: card for card in self._standing(tray)}
         changes: Changes = dict(standing)
-        said = {
-            normalise(memory.text)
-            for memory in tray.memories.values()
-            if memory.is_held and not memory.branch
-        }
-        newest = self._library.newest_day()
+        oldest = {name: days_before(self._library.newest_day(), days) for name, days in PASSING_DAYS.items()}
         for card in (card for card in tray.cards.values() if card.status == "pending"):
-            days = PASSING_DAYS.get(card.category if card.kind == "fact" else card.kind)
+            passed = oldest.get(card.category if card.kind == "fact" else card.kind, "")
             if card.cleanup and card.cleanup.action in cleanups.STANDING:
                 changes.setdefault(card.id, None)
-            elif self._is_moot(card, tray, said):
+            elif self._is_moot(card, tray):
                 changes[card.id] = None
-            elif days and max(card.date, card.created) < days_before(newest, days):
+            elif card.date < passed and card.created < passed:
                 changes[card.id] = replace(card, status="retired")
         return changes
 
@@ -82,14 +80,18 @@ class Upkeep:
             if action == "restore" or not tray.is_declined(card):
                 yield card
 
-    def _is_moot(self, card: Card, tray: Tray, said: set[str]) -> bool:
+    def _is_moot(self, card: Card, tray: Tray) -> bool:
         store = self._core.store
+        if card.kind == "fact":
+            # The same words have the same id.
+            same = store.memories.get(card.id)
+            return bool(
+                same and same.is_held and not same.is_summary and normalise(same.text) == normalise(card.text)
+            )
 
         def is_held(id: str) -> bool:
             return id in store.memories and store.memories[id].is_held
 
-        if card.kind == "fact":
-            return normalise(card.text) in said
         if card.kind == "link":
             ends = [end.id for end in card.links]
             return Link(ends[0], ends[1]).id in store.links or not all(map(is_held, ends))
@@ -100,11 +102,11 @@ class Upkeep:
 
     def _rerank(self) -> None:
         core, store = self._core, self._core.store
-        facts = [card for card in store.cards.values() if card.kind == "fact"]
         automatic = {id for v in store.verdicts.values() if v.automatic and not v.undone for id in v.cards}
-        proposed = [card for card in facts if card.source != "import" and card.id not in automatic]
-        decided = [card for card in proposed if card.status in ("accepted", "rejected")]
-        pending = [card for card in proposed if card.status == "pending"]
+        judged = (card for card in store.cards.values() if card.status in ("accepted", "rejected"))
+        decided = [c for c in judged if c.kind == "fact" and c.source != "import" and c.id not in automatic]
+        waiting = (card for card in core.queue()[0] if card.kind == "fact" and card.source != "import")
+        pending = list(islice(waiting, MOST_RERANKED))
         scores = (
             rerank(pending, decided, core.models) if decided else {card.id: card.prior for card in pending}
         )

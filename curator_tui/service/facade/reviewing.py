@@ -4,6 +4,7 @@ import heapq
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import islice
 
 from curator_tui import paths
 from curator_tui.errors import CuratorError
@@ -24,15 +25,18 @@ USAGE_DAYS = 45
 
 
 class Reviewing(Base):
-    def inbox(self, backlog: bool = False, kinds: Sequence[CardKind] = ()) -> list[Card]:
+    def inbox(self, backlog: bool = False, kinds: Sequence[CardKind] = (), limit: int = 0) -> list[Card]:
         everything, batch = self._core.queue()
-        own_screen = [card for card in everything if card.kind in kinds and card.kind in queue.OWN_SCREEN]
+        # A contradiction whose older side has gone is a fact.
+        wanted = {*kinds, *(["contradiction"] if "fact" in kinds else [])}
+        if not backlog:
+            own_screen = wanted.intersection(queue.OWN_SCREEN)
+            everything = batch + (
+                [card for card in everything if card.kind in own_screen] if own_screen else []
+            )
         memories, cards = self._store.memories, self._store.cards
-        shown = (
-            queue.as_it_stands(card, memories, cards)
-            for card in (everything if backlog else batch + own_screen)
-        )
-        return [card for card in shown if card.kind in kinds or not kinds]
+        shown = (queue.as_it_stands(c, memories, cards) for c in everything if c.kind in wanted or not kinds)
+        return list(islice((card for card in shown if card.kind in kinds or not kinds), limit or None))
 
     def preview(self, id: str, choice: Choice | None = None) -> Preview:
         card = find(self._store.cards, id, "card")
@@ -92,8 +96,9 @@ class Reviewing(Base):
 
     def reports(self) -> list[Report]:
         by_day, today = defaultdict(list), self._desk.settings.today()
-        for card in sorted(self._store.cards.values(), key=lambda card: -card.score):
-            if card.kind == "pattern" and card.status in ("pending", "accepted"):
+        patterns = (card for card in self._store.cards.values() if card.kind == "pattern")
+        for card in sorted(patterns, key=lambda card: -card.score):
+            if card.status in ("pending", "accepted"):
                 by_day[today if card.status == "pending" else card.created].append(card)
         written = {note_date(file.name): file for file in (self._core.root / paths.REPORTS).glob("*.md")}
         texts = {day: redact(file.read_text("utf-8-sig", "replace")) for day, file in written.items() if day}
