@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from datetime import date
 
+from curator_tui import paths
 from curator_tui.records import Card, Evidence, Pattern
 from curator_tui.text import normalise
 from curator_tui.tui import parts
@@ -104,8 +105,9 @@ def _claim(card: Card, choice: Choice) -> Iterator[Line]:
         yield from _side(Span("now  ", "bold success"), now, card.date, card.evidence)
         yield BLANK
     elif card.kind == "link" and card.links:
-        for label, end in zip(("╭", "╰"), card.links, strict=False):
-            yield Line(inline(end.text, "bold"), [Span(f"{label} ", "secondary")])
+        for label, end in zip(("link ", "with "), card.links, strict=False):
+            yield from _side(Span(label, "secondary"), inline(end.text, "bold"), end.date, end.evidence)
+        yield BLANK
     else:
         lead, text = _split(card, headline(card) if card.kind == "summary" else text)
         yield Line([*inline(lead), *inline(text, "bold")])
@@ -138,6 +140,8 @@ def _change(card: Card, choice: Choice, preview: Preview, installed: str) -> Ite
         yield from (
             parts.changes(installed.splitlines(), text.splitlines()) if installed else parts.document(text)
         )
+    elif card.kind == "link":
+        yield from (*parts.section("Change", paths.GRAPH), say("One new link; neither entry changes."))
     elif card.kind == "summary" and not preview.edits:
         yield from (BLANK, *parts.document(text))
     else:
@@ -156,7 +160,7 @@ def detail(card: Card, choice: Choice, preview: Preview, failure: str, installed
         yield parts.callout(preview.notice, "warning")
     if preview.permanent:
         yield parts.callout("Accepting cannot be undone.", "warning")
-    later, title = card.evidence, "Evidence"
+    later, title = () if card.kind == "link" else card.evidence, "Evidence"
     if card.pattern:
         yield from (*_occasions(card.pattern), *parts.quotes(title, later))
         later = ()

@@ -1,6 +1,7 @@
 """The pieces that details are made of: sections, sources and diffs."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from difflib import SequenceMatcher
@@ -10,6 +11,7 @@ from curator_tui.tui.lines import BLANK, Line, Span, compared, inline, say
 from curator_tui.views import Excerpt
 
 CONTEXT_LINES = 2
+_ITEM = re.compile(r" {0,8}(?:[-*]|\d{1,2}\.) ")
 CATEGORY_MARKS = {
     "rule": Span("★ ", "primary"),
     "preference": Span("♥ ", "accent"),
@@ -149,8 +151,8 @@ def document(text: str) -> Iterator[Line]:
             yield say(line, "faint")
         elif fenced:
             yield Line([Span(line)], tint="quoted")
-        elif line.startswith("- "):
-            yield Line(inline(line[2:]), [Span("- ", "muted")])
+        elif item := _ITEM.match(line):
+            yield Line(inline(line[item.end() :]), [Span(item[0], "muted")])
         else:
             role = "bold secondary" if line.startswith("#") else "faint" if line == "---" else ""
             yield Line(inline(line, role))

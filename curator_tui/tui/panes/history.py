@@ -13,8 +13,7 @@ ROLES = {"accept": "success", "reject": "error", "forget": "error", "later": "mu
 
 def _describe(decision: Decision) -> Iterator[Line]:
     yield say(decision.text, "bold")
-    number = len(decision.cards) > 1 and parts.count(len(decision.cards), "card")
-    yield say(parts.dotted(f"{parts.day(decision.time)} {decision.time[11:16]}", number), "muted")
+    yield say(f"{parts.day(decision.time)} {decision.time[11:16]}", "muted")
     if decision.automatic:
         yield say("Made without review, by your auto-accept setting.", "accent")
     if decision.undone:

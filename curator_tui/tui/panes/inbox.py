@@ -78,11 +78,11 @@ class InboxPane(ReviewPane[Card]):
         if status and status.work and not self.waiting():
             found = parts.advice("Nothing to review yet", "Cards appear here as they are found.")
             return *found, Line(progress(status.work, 16))
-        steps = [self.step("backlog", f"{parts.count(self.waiting(), 'more card')} in the backlog")]
+        steps = [self.step("backlog", f"go on with {parts.count(self.waiting(), 'card')} in the backlog")]
         steps *= bool(self.waiting())
         for tab, kind in (("patterns", "pattern"), ("skills", "skill")):
             if number := status and status.pending.get(kind):
-                steps.append(self.step(tab, f"{parts.count(number, kind)} to look at"))
+                steps.append(self.step(tab, f"look at {parts.count(number, kind)}"))
         steps += [
             self.step("memory", "search or add memories"),
             self.step("import_from", "import chats or another tool's memory"),

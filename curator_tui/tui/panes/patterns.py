@@ -61,7 +61,8 @@ class PatternsPane(ReviewPane[Report]):
         if isinstance(item, Report):
             return Line([Span(parts.day(item.date), "bold secondary")])
         row = self.card_row(item)
-        trend = self.trends[item.id] if self.rows.size.width > 48 else []
+        width = self.rows.size.width
+        trend = self.trends[item.id][-(width // 4) :] if width > 36 else []
         times = "".join(span.text for span in row.right)
         return row._replace(
             gutter=[Span(" "), *row.gutter], right=[Span(" "), *trend, Span(f"{times:>4}", "muted")]
