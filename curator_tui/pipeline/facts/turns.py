@@ -97,7 +97,7 @@ def _statement(sentences: Sequence[str], cue: Cue) -> tuple[str, str] | None:
             f"{capitalised(FILLER.sub('', plain(before[0])))}{gap}{said}",
             f"{before[0]}{gap}{quote}",
         )
-    is_sound = 12 <= width(said) <= _WIDEST and REDACTED not in said and not screening.is_command(said)
+    is_sound = 10 <= width(said) <= _WIDEST and REDACTED not in said and not screening.is_command(said)
     return (said, quote) if is_sound else None
 
 
