@@ -54,7 +54,7 @@ class Line:
     def is_sentence(self) -> bool:
         """Not a part of the note's template, nor a reading such as `Disk: 41%`."""
         written = self.passage.kind in ("item", "paragraph") and not self.routine
-        return written and len(self.terms) >= 3 and not LABEL.match(self.text)
+        return written and width(self.text) >= 24 and not LABEL.match(self.text)
 
 
 def read_lines(notes: Sequence[Passage]) -> list[Line]:
