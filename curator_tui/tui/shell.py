@@ -198,8 +198,12 @@ class Shell(App[str]):
         # A key is carried out before the next is read, so keys typed ahead keep their order and meaning.
         if isinstance(event, events.Key) and not event.is_forwarded:
             self.app_focus = True
-            action = self._action(event)
-            await (self.do(action) if action else keyboard.deliver(self, event))
+            if action := self._action(event):
+                await self.do(action)
+            else:
+                await keyboard.deliver(self, event)
+                # The search starts before the letter is painted.
+                self.pane.on_input_changed()
         else:
             await super().on_event(event)
 

@@ -37,7 +37,7 @@ class Drawn(Widget):
         return cast("Shell", self.app)
 
     def strips(self, line: Line, width: int = 0) -> Iterator[Strip]:
-        return paint(line, width or self.size.width, self.shell.inks, self.rich_style)
+        return paint(line, width or self.size.width, self.shell.inks, self.visual_style.rich_style)
 
     def entitle(self, title: str) -> None:
         # Setting either title repaints the whole widget, even when it is the same.

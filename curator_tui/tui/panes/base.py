@@ -121,7 +121,6 @@ class Pane(Widget, Generic[T]):
         return [] if (item := self.rows.current) is None else [item]
 
     def move(self, step: int) -> None:
-        self.on_input_changed()
         self.rows.move(step)
 
     def do_down(self) -> None:

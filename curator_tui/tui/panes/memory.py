@@ -19,7 +19,8 @@ from curator_tui.views import Edge, Filters, Hit, Node, Remembered
 FIRST_PAGE = 200
 HITS = 50
 NEAREST = 8
-PAUSE_SECONDS = 0.15
+# Longer than the gap between a typist's keys, whose searches would otherwise wait behind the reranker.
+PAUSE_SECONDS = 0.3
 REMEMBERED = {
     "accepted": "Remembered",
     "duplicate": "Already remembered",
