@@ -51,7 +51,7 @@ def derived(examples):
 
 
 def strangers(examples):
-    """Each first statement with the closest line, and the closest change, of families about something else."""
+    """Each first statement with the closest line, and the closest change, about something else."""
     changes = [each for each in examples if each.relation == CONFLICT and "change" in claim(each.new).cues]
     units = {text: claim(text).units for example in examples for text in example[:2]}
     terms = {example.family: set(claim(example.family).terms) for example in examples}

@@ -20,7 +20,7 @@ from sklearn.neural_network import MLPClassifier
 from curator_tui.inference.contract import embedded_text
 from curator_tui.inference.local import LocalModels
 from curator_tui.inference.local.catalog import LABELS
-from curator_tui.pipeline.relating import features, judge
+from curator_tui.pipeline.relating import bars, features, judge
 from curator_tui.pipeline.relating.claims import claim
 from training.pair_examples import COMPATIBLE, CONFLICT, DUPLICATE, Example, everything
 
@@ -28,6 +28,8 @@ RELATIONS = ("conflict", "duplicate", "compatible")
 # A memory is embedded with the headings above it, which often say nothing.
 HEADINGS = ["", "", "Memory", "Long-term memory › Notes", "MEMORY.md › Facts"]
 MEMBERS = 4
+# Examples that were labelled in bulk count for less.
+TRUST = {"stranger": 0.3, "notes": 0.5, "copy": 0.5}
 NAMED_COLUMNS = len(features.of_words(claim(""), claim(""), 0)) + len(LABELS)
 # The columns past those are the pair model's inner state. Together they weigh as much as this many others.
 STATE_WEIGHT = 48
@@ -50,15 +52,18 @@ def tables(examples, models):
     return found
 
 
-def fit(rows, relations):
+def fit(rows, examples):
     """Several small networks, laid side by side as one, with the scaling folded in."""
     mean, scale = rows.mean(axis=0), rows.std(axis=0)
     scale[scale == 0] = 1
     scale[NAMED_COLUMNS:] *= np.sqrt(len(scale[NAMED_COLUMNS:]) / STATE_WEIGHT)
     scaled = ((rows - mean) / scale).astype(np.float32)
-    options = {"alpha": 0.15, "max_iter": 25, "batch_size": 128, "learning_rate_init": 0.002}
+    relations = [example.relation for example in examples]
+    weights = [TRUST.get(example.origin, 1.0) for example in examples]
+    options = {"alpha": 0.6, "max_iter": 25, "batch_size": 128, "learning_rate_init": 0.002}
     members = [
-        MLPClassifier((24,), random_state=seed, **options).fit(scaled, relations) for seed in range(MEMBERS)
+        MLPClassifier((24,), random_state=seed, **options).fit(scaled, relations, weights)
+        for seed in range(MEMBERS)
     ]
     inner = np.hstack([member.coefs_[0] for member in members]) / scale[:, None]
     parts = (
@@ -77,7 +82,7 @@ def report(title, name, examples, chances):
             old, new = claim(example.old), claim(example.new)
             if example.origin == "written" and old.latin == latin:
                 verdict = judge.verdict(old, new, row, read=name.endswith("+pair"))
-                conflicts = verdict.conflict >= judge.LIKELY
+                conflicts = verdict.conflict >= bars.TOLD_CONFLICT
                 pairs.append(
                     (
                         example.relation,
@@ -95,21 +100,20 @@ def report(title, name, examples, chances):
         )
 
 
-def cross_validated(examples, rows, relations):
+def cross_validated(examples, rows):
     chances = np.zeros((len(examples), len(RELATIONS)))
     for train, test in GroupKFold(4).split(rows, groups=[example.family for example in examples]):
-        chances[test] = fit(rows[train], relations[train])(rows[test])
+        chances[test] = fit(rows[train], [examples[at] for at in train])(rows[test])
     return chances
 
 
 def main(models, held_out=None):
     warnings.simplefilter("ignore", ConvergenceWarning)
     examples = everything()
-    relations = np.array([example.relation for example in examples])
     heads = {}
     for name, rows in tables(examples, models).items():
-        heads[name] = fit(rows, relations)
-        report("cross-validated", name, examples, cross_validated(examples, rows, relations))
+        heads[name] = fit(rows, examples)
+        report("cross-validated", name, examples, cross_validated(examples, rows))
     arrays = {
         f"{name}.{part}": array for name, head in heads.items() for part, array in head._asdict().items()
     }

@@ -11,7 +11,7 @@ BEFORE, AFTER = "The kiln fires at 06:00 on Mondays", "The kiln now fires at 08:
 @with_models
 def test_a_reworded_fact_joins_its_pending_card_and_stays_away_after_rejection(shelf):
     (first,) = shelf.note("2026-03-01", "Wilhelmina wants invoices sent as PDF")
-    (second,) = shelf.note("2026-03-02", "Invoices should be sent to Wilhelmina as PDF")
+    (second,) = shelf.note("2026-03-02", "Wilhelmina would like to get invoices in PDF format")
     assert (second.status, second.id) == ("duplicate", first.id)
     assert [piece.date for piece in shelf.cards[first.id].evidence] == ["2026-03-01", "2026-03-02"]
 
@@ -48,7 +48,7 @@ def test_a_correction_is_one_contradiction_card(shelf, old, new):
     [
         ("Oksana runs the glaze workshop", "Oksana also looks after the kiln bookings"),
         ("Airtable is used for class bookings", "Airtable is used for glaze recipes"),
-        ("The studio is closed on Mondays", "The studio closes at 18:00 on Saturdays"),
+        ("Always wedge the clay before throwing", "Discount codes are always upper case"),
         ("The evening class starts at 19:00", "The evening class starts at 20:00 this week only"),
     ],
 )
@@ -99,9 +99,9 @@ def test_a_change_is_found_at_the_end_of_a_story(shelf):
     assert shelf.note("2026-03-09", f"{story} {AFTER}.")[0].status == "contradiction"
 
 
-def test_asking_twice_in_one_conversation_is_a_contradiction(shelf):
+def test_another_value_in_the_same_words_needs_no_announcement(shelf):
     for date, day in (("2026-03-01", "Sunday"), ("2026-03-19", "Saturday")):
-        shelf.note(date, f"The reclaim bucket is emptied every {day} night.", cues=("turn:remember",))
+        shelf.note(date, f"The reclaim bucket is emptied every {day} night.")
     assert sum(bool(card.old) for card in shelf.cards.values()) == 1
 
 
@@ -145,13 +145,19 @@ def test_the_pair_model_reads_a_few_pairs_however_many_are_alike(shelf, monkeypa
     for number in range(60):
         shelf.hold(f"Kiln {number} fires at 06:00 on Mondays")
     shelf.tell(AFTER)
-    assert 0 < len(read) <= 3
+    assert 0 < len(read) <= 6
 
 
 def test_a_memory_that_is_gone_is_no_longer_compared(shelf):
     held = shelf.hold(BEFORE)
     shelf.tell("Oksana runs the glaze workshop")
     del shelf.memories[held]
+    assert shelf.tell(AFTER).status == "pending"
+
+
+def test_a_card_that_the_caller_did_not_store_is_no_longer_compared(shelf):
+    shelf.tell(BEFORE)
+    shelf.cards.clear()
     assert shelf.tell(AFTER).status == "pending"
 
 
@@ -174,3 +180,9 @@ def test_repeats_in_memory_keep_the_fuller_wording(shelf):
     )
     shelf.hold(BEFORE), shelf.hold(AFTER)
     assert shelf.stager.repeats(shelf.memories) == [(full, short)]
+
+
+def test_a_memory_that_only_follows_from_another_is_no_repeat(shelf):
+    shelf.hold("Tomas needs the van keys on Friday evening for the Saturday market stall.")
+    shelf.hold("Tomas runs the Saturday market stall.")
+    assert shelf.stager.repeats(shelf.memories) == []

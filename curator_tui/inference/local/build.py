@@ -100,7 +100,7 @@ def write_tokenizer(source: Path, folder: Path) -> None:
     if spec["model"]["type"] != "Unigram":
         shutil.copyfile(source, folder / catalog.WORD_PIECES)
         return
-    proto = sentencepiece_model_pb2.ModelProto()
+    proto = sentencepiece_model_pb2.ModelProto()  # type: ignore[attr-defined]
     kinds = proto.SentencePiece
     special = {token["id"]: kinds.CONTROL for token in spec["added_tokens"]}
     special[spec["model"]["unk_id"]] = kinds.UNKNOWN

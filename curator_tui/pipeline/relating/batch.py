@@ -7,23 +7,14 @@ from msgspec import Struct, structs
 
 from curator_tui.inference.contract import Vectors
 from curator_tui.pipeline.facts import WORTHY
-from curator_tui.pipeline.relating import evidence, judge
+from curator_tui.pipeline.relating import bars, evidence, judge
 from curator_tui.pipeline.relating.evidence import is_older, is_told, reference
 from curator_tui.pipeline.relating.judge import Sides, Verdict
 from curator_tui.pipeline.relating.neighbours import Index, Stored
 from curator_tui.records import Card, Memory, Reference
 
 MOST_LINKS = 3
-# The chance of conflict that makes a card of a note's line. Among thousands of lines most near pairs are
-# innocent, so one that does not say that something changed needs more.
-_ANNOUNCED = 0.5
-_UNANNOUNCED = 0.85
 _SURELY_OUTDATED = 0.9
-# How hard to look: the least chance at which the pair model reads a pair, and the most pairs that it reads.
-_TOLD = 0.005, 3
-_WORTHY = 0.1, 2
-_PASSING = 0.3, 2
-_HUNCH = 0.4
 _DOUBT = 0.3
 
 
@@ -43,6 +34,11 @@ class Judged(NamedTuple):
     strength: float
     verdict: Verdict
 
+    @property
+    def merit(self) -> float:
+        """Of two sure conflicts, the one with the closer statement is the real one."""
+        return round((2 * self.verdict.conflict + self.strength) / 3, 2)
+
 
 def is_pending(statement: Stored) -> bool:
     return statement.status == "pending"
@@ -58,17 +54,6 @@ def is_linkable(statement: Stored) -> bool:
 
 def is_worthy(card: Card) -> bool:
     return card.prior >= WORTHY or is_told(card)
-
-
-def _matters(statement: Stored) -> bool:
-    return isinstance(statement, Memory) or is_worthy(statement)
-
-
-def _announces(statement: Stored) -> bool:
-    """It says that something changed, or the owner asked in a conversation for it to be remembered."""
-    return judge.tells_of_change(statement) or (
-        isinstance(statement, Card) and "turn:remember" in statement.cues
-    )
 
 
 class Batch:
@@ -97,14 +82,12 @@ class Batch:
 
     def _judge(self, card: Card, vector: Vectors) -> list[Judged]:
         near = self._index.near(card, vector, lambda other: self._can_compare(card, other))
-        sides = []
-        for other, similarity, strength in near:
-            older, newer = self._in_order(card, other)
-            # A change is seldom told in the old words, which are all that the quick head goes by.
-            announced = _announces(newer) and _matters(older) and _matters(newer)
-            sides.append(Sides(older, newer, similarity, announced * _HUNCH * strength))
-        effort = _TOLD if is_told(card) else _WORTHY if is_worthy(card) else _PASSING
-        verdicts = judge.judge(sides, self._index, *effort)
+        pairs = [self._in_order(card, each.statement) for each in near]
+        sides = [
+            Sides(*pair, each.similarity, bars.hunch(*pair, each.strength))
+            for pair, each in zip(pairs, near, strict=True)
+        ]
+        verdicts = judge.judge(sides, self._index, *bars.for_reading(card))
         return [Judged(n.statement, n.strength, verdict) for n, verdict in zip(near, verdicts, strict=True)]
 
     def _can_compare(self, card: Card, other: Stored) -> bool:
@@ -119,22 +102,23 @@ class Batch:
     def _relate(self, card: Card, vector: Vectors) -> Outcome:
         judged = self._judge(card, vector)
         conflicts = [each for each in judged if self._conflicts(card, each)]
-        conflict = max(conflicts, key=lambda each: each.verdict.conflict, default=None)
-        for other, _, verdict in sorted(judged, key=lambda each: -each.verdict.duplicate):
+        conflict = max(conflicts, key=lambda each: each.merit, default=None)
+        for other, strength, verdict in sorted(judged, key=lambda each: -each.verdict.duplicate):
             outranked = conflict and conflict.verdict.conflict > verdict.duplicate + 0.1
-            if verdict.repeats and not outranked and (outcome := self._repeat(card, other)):
+            sure = verdict.repeats and bars.may_hide(card, other, verdict.duplicate, strength)
+            if sure and not outranked and (outcome := self._repeat(card, other)):
                 return outcome
         overtaken: tuple[Card, ...] = ()
         if conflict:
             other, chance = conflict.other, conflict.verdict.conflict
             if self._in_order(card, other)[1] is card:
-                shown = _contradiction(self._linked(card, judged, conflict), other, chance)
+                shown = _contradiction(self._linked(card, judged, conflict), other, conflict.merit)
                 return Outcome(card.id, "contradiction", card.id, (shown,), chance < 1 - _DOUBT)
             if isinstance(other, Memory):
                 if chance >= _SURELY_OUTDATED:
                     return Outcome(card.id, "dropped", other.id)
-            elif _gives_way(other.old, chance, self._memories):
-                overtaken = (_contradiction(other, card, chance),)
+            elif _gives_way(other.old, conflict.merit, self._memories):
+                overtaken = (_contradiction(other, card, conflict.merit),)
         if not is_worthy(card) and not overtaken:
             if judge.tells_of_change(card):
                 self._passed[card.id] = waiting = structs.replace(card, status="retired")
@@ -147,19 +131,8 @@ class Batch:
     def _conflicts(self, card: Card, judged: Judged) -> bool:
         other = judged.other
         stands = is_held(other) or is_pending(other) or other.id in self._passed
-        if not stands or other.branch != card.branch:
-            return False
-        if is_told(card):
-            return judged.verdict.conflict >= judge.LIKELY
-        older, newer = self._in_order(card, other)
-        if isinstance(older, Card) and judge.is_open_question(older):
-            return False  # Its answer replaces nothing.
-        announced = _announces(newer)
-        if isinstance(other, Card) and evidence.same_section(card, other) and not announced:
-            return False  # Items of one list are alike on purpose.
-        in_passing = not (_matters(older) and _matters(newer))
-        needed = _ANNOUNCED if announced else _UNANNOUNCED
-        return judged.verdict.conflict >= (needed + (1 - needed) / 3 if in_passing else needed)
+        bar = bars.for_conflict(*self._in_order(card, other), judged.strength)
+        return stands and other.branch == card.branch and judged.verdict.conflict >= bar
 
     def _repeat(self, card: Card, other: Stored) -> Outcome | None:
         """None if the card is news although it says what `other` says."""
@@ -202,19 +175,19 @@ class Batch:
         )
 
 
-def _gives_way(old: Reference | None, chance: float, memories: Mapping[str, Memory]) -> bool:
+def _gives_way(old: Reference | None, merit: float, memories: Mapping[str, Memory]) -> bool:
     """A card shows one contradiction: the likeliest, with a head start for one against a memory."""
-    return not old or old.strength + 0.1 * (old.id in memories) < chance
+    return not old or old.strength + 0.05 * (old.id in memories) < merit
 
 
-def _contradiction(new: Card, old: Stored, chance: float) -> Card:
+def _contradiction(new: Card, old: Stored, merit: float) -> Card:
     # A stale memory misleads the agent every day, so its correction never waits at the back.
     least = 0.85 if isinstance(old, Memory) else 0.6
     return structs.replace(
         new,
         kind="contradiction",
         status="pending",
-        old=reference(old, round(chance, 2)),
+        old=reference(old, merit),
         reason="Differs from what memory holds"
         if isinstance(old, Memory)
         else "Differs from an earlier proposal",

@@ -39,7 +39,8 @@ CUES = {
     "temporary": _cue(
         r"until|till|temporar\w+|for now|for the (?:moment|time being|duration|next|rest|week\w*|day|demo)"
         r"|this (?:once|time|week\w*|month|morning|evening|afternoon|sprint|\w+day)|just (?:this|for)|tonight"
-        r"|(?<!from )(?<!of )today|tomorrow|during|while|one-off|exception\w*|trial|promo\w*|meanwhile|next week",
+        r"|(?<!from )(?<!of )today|tomorrow|during|while|one-off|exception\w*|trial|promo\w*"
+        r"|meanwhile|next week",
         r"暂[时停]|临时|[这本下]周(?!起)|[这本]次|今[天晚](?!起)|明天|期间|为止|之前先|先[用不停]|[这明][几两]天|照常"
         r"|破例|временно|пока",
     ),

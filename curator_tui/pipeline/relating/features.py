@@ -35,6 +35,13 @@ def looks_changed(old: Claim, new: Claim) -> bool:
     )
 
 
+def is_near_copy(old: Claim, new: Claim) -> bool:
+    """One is the other with a few characters left out, and with the same values and cues."""
+    shorter, longer = sorted((old.text.lower(), new.text.lower()), key=len)
+    alike = old.values == new.values and old.cues == new.cues
+    return alike and LCSseq.similarity(shorter, longer) == len(shorter) >= 0.75 * len(longer)
+
+
 def _shares(first: frozenset[str], second: frozenset[str]) -> list[float]:
     both = len(first & second)
     return [both / (len(first) + 0.5), both / (len(second) + 0.5), log1p(both)]

@@ -1,6 +1,5 @@
 """Says whether a statement repeats another, contradicts it, or can stand beside it."""
 
-import re
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -18,12 +17,11 @@ from curator_tui.text import sentences
 WEIGHTS = Path(__file__).with_name("weights.npz")
 WORDS = "words"
 """The head that needs no model."""
-LIKELY = 0.35
-_SURE_REPEAT = 0.5
+_LIKELY_REPEAT = 0.5
+_SURE_REPEAT = 0.7
 # The chance of conflict at which a repeat is shown after all.
-_DOUBT = 0.12
-_DOUBT_IF_CHANGED = 0.02
-_OPEN_QUESTION = re.compile(r"(?i)\b(?:whether|find out|todo|tbd)\b|要不要|是否|待定|[?？]$")
+_DOUBT = 0.1
+_DOUBT_IF_CHANGED = 0.04
 _STORY = 90
 _MOST_PARTS = 8
 
@@ -39,7 +37,8 @@ class Head(NamedTuple):
     def __call__(self, rows: Vectors) -> Vectors:
         logits = np.maximum(rows @ self.inner + self.inner_bias, 0) @ self.outer + self.outer_bias
         odds: Vectors = np.exp(logits - logits.max(axis=1, keepdims=True))
-        return odds / odds.sum(axis=1, keepdims=True)
+        odds /= odds.sum(axis=1, keepdims=True)
+        return odds
 
 
 @cache
@@ -70,27 +69,27 @@ def tells_of_change(statement: Stored) -> bool:
     return bool(claim(wording_of(statement)).cues & {"change", "ending"})
 
 
-def is_open_question(statement: Stored) -> bool:
-    return bool(_OPEN_QUESTION.search(statement.text))
-
-
 def judge(sides: Sequence[Sides], index: Index, floor: float, most_read: int) -> list[Verdict]:
     """For one statement and its neighbours.
 
     The pair model is the costly part. It reads only the likeliest few, and only those that a quick head gives
-    a chance of at least `floor` of being a conflict or a repeat.
+    a chance of at least `floor`, hunch included, of being a conflict or a repeat.
     """
-    looks = [_look(each, shipped(index.encoder or WORDS)) for each in sides]
+    quick = shipped(index.encoder or WORDS)
+    looks = [_look(each, quick) for each in sides]
     promise = [1 - look.chances[2] + each.hunch for look, each in zip(looks, sides, strict=True)]
     chosen = [at for at in np.argsort(promise)[::-1][:most_read] if promise[at] >= floor]
-    read = features.of_pair_model([looks[at][:2] for at in chosen], index.models) if chosen else None
+    read = _read([looks[at] for at in chosen], index) if chosen else None
     if read is None:
         return [look.verdict(look.chances, read=False) for look in looks]
-    rows = np.hstack([[looks[at].row for at in chosen], read])
-    chances = dict(zip(chosen, shipped(f"{index.encoder}+pair")(rows), strict=True))
-    return [
-        look.verdict(chances[at], read=True) if at in chances else _UNREAD for at, look in enumerate(looks)
-    ]
+    verdicts = [_UNREAD] * len(sides)
+    for at, chances in zip(chosen, read, strict=True):
+        verdicts[at] = found = looks[at].verdict(chances, read=True)
+        if found.repeats:
+            # One statement may merely follow from the other. A repeat holds both ways.
+            back = _read([_look(Sides(sides[at].new, sides[at].old, sides[at].similarity), quick)], index)
+            verdicts[at] = found._replace(repeats=back is not None and bool(back[0, 1] >= _LIKELY_REPEAT))
+    return verdicts
 
 
 class _Look(NamedTuple):
@@ -117,12 +116,21 @@ def _look(sides: Sides, head: Head) -> _Look:
     return _Look(old, claim(parts[best]), rows[best], chances[best], whole=best == 0)
 
 
+def _read(looks: Sequence[_Look], index: Index) -> Vectors | None:
+    read = features.of_pair_model([(look.old, look.new) for look in looks], index.models)
+    if read is None:
+        return None
+    return shipped(f"{index.encoder}+pair")(np.hstack([[look.row for look in looks], read]))
+
+
 def verdict(old: Claim, new: Claim, chances: Vectors, read: bool) -> Verdict:
     """`read` says that the chances come from the pair model. When unsure, nothing is hidden."""
     conflict, duplicate = float(chances[0]), float(chances[1])
     if features.swaps_a_value(old, new):
         return Verdict(conflict, duplicate, False)
     looks_changed = features.looks_changed(old, new)
+    if not looks_changed and features.is_near_copy(old, new):
+        return Verdict(conflict, duplicate, duplicate >= _LIKELY_REPEAT)
     if read:
         harmless = conflict < (_DOUBT_IF_CHANGED if looks_changed else _DOUBT)
     else:

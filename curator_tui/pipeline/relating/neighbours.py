@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from heapq import nsmallest
 from math import sqrt
 from typing import NamedTuple
 
@@ -65,21 +66,14 @@ class Index:
         entry = self._entries.get(id)
         return entry.statement if entry else None
 
-    def cards(self) -> dict[str, Card]:
-        return {
-            id: entry.statement for id, entry in self._entries.items() if isinstance(entry.statement, Card)
-        }
-
-    def follow(self, statements: Mapping[str, Stored]) -> None:
-        """Comes to hold exactly these; only new or changed text is embedded."""
-        for id in self._entries.keys() - statements.keys():
-            self.remove(id)
+    def follow(self, statements: Mapping[str, Stored | None]) -> None:
+        """Takes in changes, None being a removal. Only new or changed text is embedded."""
         changed = []
         for id, statement in statements.items():
             entry = self._entries.get(id)
-            if entry and entry.statement is statement:
-                continue
-            if entry and _embedded(entry.statement) == _embedded(statement):
+            if statement is None:
+                self.remove(id)
+            elif entry and _embedded(entry.statement) == _embedded(statement):
                 self._entries[id] = entry._replace(statement=statement)
             else:
                 changed.append(statement)
@@ -141,13 +135,16 @@ class Index:
             holders = self._holders.get(term, ())
             for id in holders if len(holders) <= _COMMON else ():
                 votes[id] += len(holders) ** -0.5
-        ranked = sorted(votes, key=lambda id: (-votes[id] / sqrt(len(self._entries[id].terms) + 4), id))
-        ids = first(ranked[:_SCANNED], _BY_WORDS)
+        ranked = nsmallest(
+            _SCANNED, votes, lambda id: (-votes[id] / sqrt(len(self._entries[id].terms) + 4), id)
+        )
+        ids = first(ranked, _BY_WORDS)
         similarities = np.zeros(len(self._ids), np.float32)
         if vector.size and self._ids:
             # Not `@`, which would wake the threads of BLAS.
             similarities = np.einsum("ij,j->i", self._matrix[: len(self._ids)], vector)
-            ids += first([self._ids[row] for row in np.argsort(-similarities)[:_SCANNED]], _BY_MEANING)
+            rows = np.argpartition(-similarities, min(_SCANNED, len(self._ids)) - 1)[:_SCANNED]
+            ids += first([self._ids[row] for row in rows[np.argsort(-similarities[rows])]], _BY_MEANING)
         found = []
         for entry in (self._entries[id] for id in dict.fromkeys(ids)):
             similarity = float(similarities[entry.row])

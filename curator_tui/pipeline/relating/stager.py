@@ -29,7 +29,10 @@ class Stager:
     def __init__(self, models: Models) -> None:
         self._models = models
         self._index = Index(models)
-        self._stored: set[str] = set()
+        self._memories: dict[str, Memory] = {}
+        self._cards: dict[str, Card] = {}
+        self._unsettled: set[str] = set()
+        """What the last batch put in the index, which the caller may not have stored."""
         self._passed: dict[str, Card] = {}
         self._surveyed: dict[str, list[tuple[str, float, Verdict]]] = {}
 
@@ -44,8 +47,10 @@ class Stager:
         # Only a backlog that is still going back in time has a use for the lines passed over.
         newest = max((card.date for card in candidates if card.source == "note"), default="")
         kept = [card for card in self._passed.values() if card.date > newest][-_MOST_PASSED:]
+        self._unsettled |= self._passed.keys()
         self._passed = {card.id: card for card in kept}
         self._follow(memories, cards)
+        self._unsettled = {card.id for card in candidates}
         batch = Batch(self._index, memories, self._passed, link_threshold)
         outcomes: dict[int, Outcome] = {}
         # The best wording of a fact comes first, so that its repeats merge into it.
@@ -57,6 +62,7 @@ class Stager:
             outcomes |= {
                 at: batch.stage(candidates[at], vector) for at, vector in zip(turn, vectors, strict=True)
             }
+        self._unsettled |= {card.id for outcome in outcomes.values() for card in outcome.cards}
         return _in_order(candidates, outcomes)
 
     def link_cards(
@@ -88,7 +94,7 @@ class Stager:
 
     def repeats(self, memories: Mapping[str, Memory], limit: int = 10) -> list[tuple[str, str]]:
         """Active memories that say the same, the one to keep first. No memory is named twice."""
-        self._follow(memories, None)
+        self._follow(memories, self._cards)
         found: list[tuple[str, str]] = []
         for first, second, _, verdict in sorted(self._survey(memories), key=lambda pair: -pair[3].duplicate):
             if verdict.repeats and not {first.id, second.id} & {id for pair in found for id in pair}:
@@ -98,25 +104,20 @@ class Stager:
                 break
         return found
 
-    def _follow(self, memories: Mapping[str, Memory], cards: Mapping[str, Card] | None) -> None:
+    def _follow(self, memories: Mapping[str, Memory], cards: Mapping[str, Card]) -> None:
+        """Brings the index in step, touching only what changed since the last call."""
         if self._index.encoder != self._models.encoder:
             self._index = Index(self._models)
-            self._surveyed.clear()
-        if cards is None:
-            cards = self._index.cards()
-        stored: dict[str, Stored] = {
-            id: card
-            for id, card in cards.items()
-            if card.kind in ("fact", "contradiction") and card.status in ("pending", "rejected")
-        }
-        for id, memory in memories.items():
-            if memory.status != "vanished" and not (memory.status == "superseded" and id in stored):
-                stored[id] = memory
-        if self._stored - stored.keys():
-            self._passed.clear()  # Something was taken away, perhaps forgotten: keep no text of our own.
-        self._stored = set(stored)
-        self._passed = {id: card for id, card in self._passed.items() if id not in stored}
-        self._index.follow({**self._passed, **stored})
+            self._memories, self._cards, self._passed, self._surveyed = {}, {}, {}, {}
+        changed = _differing(self._memories, memories) | _differing(self._cards, cards)
+        if any(id not in memories and id not in cards for id in changed):
+            self._unsettled |= self._passed.keys()
+            self._passed = {}  # Something was taken away, perhaps forgotten: keep no text of our own.
+        changed |= self._unsettled
+        stored = {id: _compared(memories.get(id), cards.get(id)) for id in sorted(changed)}
+        self._passed = {id: card for id, card in self._passed.items() if not stored.get(id)}
+        self._index.follow({id: record or self._passed.get(id) for id, record in stored.items()})
+        self._memories, self._cards, self._unsettled = dict(memories), dict(cards), set()
 
     def _may_change_a_value(self, card: Card) -> bool:
         """A look at the words alone, which spares most passed-over lines an embedding."""
@@ -153,6 +154,21 @@ class Stager:
             if other in active
         }
         return iter(pairs.values())
+
+
+def _differing(last: Mapping[str, Stored], now: Mapping[str, Stored]) -> set[str]:
+    if last == now:
+        return set()
+    return {id for id, record in now.items() if last.get(id) is not record} | (last.keys() - now.keys())
+
+
+def _compared(memory: Memory | None, card: Card | None) -> Stored | None:
+    """Which of the records with one id new statements are compared with."""
+    if card and not (card.kind in ("fact", "contradiction") and card.status in ("pending", "rejected")):
+        card = None
+    if not memory or memory.status == "vanished":
+        return card
+    return card if card and memory.status == "superseded" else memory
 
 
 def _in_order(candidates: Sequence[Card], outcomes: Mapping[int, Outcome]) -> list[Outcome]:
