@@ -69,6 +69,10 @@ def test_what_can_stand_beside_a_memory_is_a_plain_card(shelf, old, new):
         ("Students may use the slab roller", "Students may not use the slab roller"),
         ("Wax the foot before glazing", "Wax the foot after glazing"),
         ("Oksana reports to Fenwick", "Fenwick reports to Oksana"),
+        (
+            "Oksana looks after the kiln and is away on Mondays",
+            "Fenwick looks after the kiln and is away on Mondays",
+        ),
         ("窑炉周三开", "窑炉周四开"),
     ],
 )

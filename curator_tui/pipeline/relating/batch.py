@@ -165,11 +165,8 @@ class Batch:
             if each is not conflict and is_linkable(each.other) and each.strength >= self._link_threshold
         ]
         # What probably repeats something is still shown, but after what is surely new.
-        novelty = (
-            1
-            - max((each.verdict.duplicate for each in judged if each.verdict.duplicate > _DOUBT), default=0)
-            / 2
-        )
+        likeness = max((each.verdict.duplicate for each in judged), default=0)
+        novelty = 1 - likeness / 2 if likeness > _DOUBT else 1
         return structs.replace(
             card, links=tuple(links[:MOST_LINKS]), prior=card.prior * novelty, score=card.score * novelty
         )

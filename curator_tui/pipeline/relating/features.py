@@ -24,11 +24,23 @@ def swaps_a_value(old: Claim, new: Claim) -> bool:
     )
 
 
+def swaps_a_name(old: Claim, new: Claim) -> bool:
+    """The same sentence but for one capitalised word."""
+
+    def has_own_name(own: Claim, other: Claim) -> bool:
+        return bool(own.names.union(own.terms[:1] if own.text[0].isupper() else ()) - other.units)
+
+    return _one_word_differs(old, new) and has_own_name(old, new) and has_own_name(new, old)
+
+
+def _one_word_differs(old: Claim, new: Claim) -> bool:
+    return len(old.terms) == len(new.terms) == LCSseq.similarity(old.terms, new.terms) + 1
+
+
 def looks_changed(old: Claim, new: Claim) -> bool:
     """The wording alone suggests a correction."""
-    one_word_differs = len(old.terms) == len(new.terms) == LCSseq.similarity(old.terms, new.terms) + 1
     return (
-        one_word_differs
+        _one_word_differs(old, new)
         or ("negation" in old.cues) != ("negation" in new.cues)
         or bool({"change", "ending"} & new.cues - old.cues)
         or bool(old.names - new.units and new.names - old.units)

@@ -21,7 +21,6 @@ _LIKELY_REPEAT = 0.5
 _SURE_REPEAT = 0.7
 # The chance of conflict at which a repeat is shown after all.
 _DOUBT = 0.1
-_DOUBT_IF_CHANGED = 0.04
 _STORY = 90
 _MOST_PARTS = 8
 
@@ -67,6 +66,14 @@ _UNREAD = Verdict(0, 0, False)
 
 def tells_of_change(statement: Stored) -> bool:
     return bool(claim(wording_of(statement)).cues & {"change", "ending"})
+
+
+def might_repeat(first: Stored, second: Stored) -> bool:
+    return not _cannot_repeat(claim(wording_of(first)), claim(wording_of(second)))
+
+
+def _cannot_repeat(old: Claim, new: Claim) -> bool:
+    return features.swaps_a_value(old, new) or features.swaps_a_name(old, new)
 
 
 def judge(sides: Sequence[Sides], index: Index, floor: float, most_read: int) -> list[Verdict]:
@@ -126,16 +133,12 @@ def _read(looks: Sequence[_Look], index: Index) -> Vectors | None:
 def verdict(old: Claim, new: Claim, chances: Vectors, read: bool) -> Verdict:
     """`read` says that the chances come from the pair model. When unsure, nothing is hidden."""
     conflict, duplicate = float(chances[0]), float(chances[1])
-    if features.swaps_a_value(old, new):
+    if _cannot_repeat(old, new):
         return Verdict(conflict, duplicate, False)
     looks_changed = features.looks_changed(old, new)
     if not looks_changed and features.is_near_copy(old, new):
         return Verdict(conflict, duplicate, duplicate >= _LIKELY_REPEAT)
-    if read:
-        harmless = conflict < (_DOUBT_IF_CHANGED if looks_changed else _DOUBT)
-    else:
-        # Words alone cannot tell a synonym from another value.
-        harmless = (
-            conflict < _DOUBT and not looks_changed and not (old.units - new.units and new.units - old.units)
-        )
-    return Verdict(conflict, duplicate, harmless and duplicate >= _SURE_REPEAT)
+    # Words alone cannot tell a synonym from another value.
+    beyond_words = looks_changed or bool(old.units - new.units and new.units - old.units)
+    sure = duplicate >= _SURE_REPEAT and conflict < _DOUBT
+    return Verdict(conflict, duplicate, sure and (read or not beyond_words))

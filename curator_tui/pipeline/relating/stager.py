@@ -43,7 +43,7 @@ class Stager:
         cards: Mapping[str, Card],
         link_threshold: float = 0.5,
     ) -> list[Outcome]:
-        """One outcome for each candidate. A note's candidates must all come in the same call."""
+        """One outcome for each candidate."""
         # Only a backlog that is still going back in time has a use for the lines passed over.
         newest = max((card.date for card in candidates if card.source == "note"), default="")
         kept = [card for card in self._passed.values() if card.date > newest][-_MOST_PASSED:]
@@ -133,20 +133,7 @@ class Stager:
         newest_first = sorted(active.values(), key=lambda memory: memory.date, reverse=True)
         unseen = (memory for memory in newest_first if memory.id not in self._surveyed)
         for memory in islice(unseen, _SURVEYED_AT_ONCE):
-            near = [
-                each
-                for each in self._index.near(memory, self._index.vector(memory.id))
-                if each.statement.id in active
-                and each.statement.branch == memory.branch
-                and each.strength >= 0.4
-            ][:3]
-            verdicts = judge.judge(
-                [Sides(each.statement, memory, each.similarity) for each in near], self._index, 0.5, 1
-            )
-            self._surveyed[memory.id] = [
-                (each.statement.id, each.strength, verdict)
-                for each, verdict in zip(near, verdicts, strict=True)
-            ]
+            self._surveyed[memory.id] = self._closest(memory)
         pairs = {
             frozenset((id, other)): (active[other], active[id], strength, verdict)
             for id, found in self._surveyed.items()
@@ -154,6 +141,20 @@ class Stager:
             if other in active
         }
         return iter(pairs.values())
+
+    def _closest(self, memory: Memory) -> list[tuple[str, float, Verdict]]:
+        def fits(other: Stored) -> bool:
+            return other.status == "active" and other.branch == memory.branch
+
+        near = self._index.near(memory, self._index.vector(memory.id), fits)[:3]
+        near = [each for each in near if each.strength >= 0.4]
+        # Only a possible repeat is worth the pair model's time here.
+        sides = [
+            Sides(other, memory, similarity, 0 if judge.might_repeat(other, memory) else -1)
+            for other, similarity, _ in near
+        ]
+        verdicts = judge.judge(sides, self._index, 0.5, 1)
+        return [(n.statement.id, n.strength, verdict) for n, verdict in zip(near, verdicts, strict=True)]
 
 
 def _differing(last: Mapping[str, Stored], now: Mapping[str, Stored]) -> set[str]:
