@@ -8,6 +8,7 @@ from contextlib import contextmanager, nullcontext
 from functools import partial
 from importlib import import_module
 from pathlib import Path
+from threading import Thread
 from typing import Any, TypeVar
 
 from textual import events
@@ -29,6 +30,8 @@ from curator_tui.views import Decision, Status
 
 T = TypeVar("T")
 MESSAGE_SECONDS = 4.0
+# The editor and the dialogs are slow to import, so that happens while the first card is being read.
+PRELOAD_SECONDS = 0.5
 WHILE_TYPING = (
     "up",
     "down",
@@ -89,6 +92,7 @@ class Shell(App[str]):
         self.theme_changed_signal.subscribe(self, self._restyle)
         self.then(self.backend.first_status, self._heard, lambda _: None)
         self.then(self.backend.first_cards, self.inbox.loaded, lambda _: self.inbox.load())
+        self.set_timer(PRELOAD_SECONDS, Thread(target=import_module, args=[f"{__package__}.writer"]).start)
         self.backend.watch(partial(self.call_later, self._heard))
 
     def on_unmount(self) -> None:
@@ -238,14 +242,16 @@ class Shell(App[str]):
 
     async def show_tab(self, tab: str) -> None:
         self.screen.set_focus(None)
+        if tab not in self.panes:
+            self.panes[tab] = getattr(import_module(f"{__package__}.panes.{tab}"), f"{tab.title()}Pane")()
+        # Asked first, the answer is usually there for the first frame.
+        self.panes[tab].load()
         with self.batch_update():
-            if tab not in self.panes:
-                self.panes[tab] = getattr(import_module(f"{__package__}.panes.{tab}"), f"{tab.title()}Pane")()
+            if not self.panes[tab].is_attached:
                 await self.screen.mount(self.panes[tab], before=self.bars[1])
             self.pane.display = False
             self.tab = tab
             self.pane.display = True
-        self.pane.load()
 
     async def do_next_tab(self, step: int = 1) -> None:
         await self.show_tab(TABS[(TABS.index(self.tab) + step) % len(TABS)])

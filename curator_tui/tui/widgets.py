@@ -39,6 +39,9 @@ class Drawn(Widget):
     def strips(self, line: Line, width: int = 0) -> Iterator[Strip]:
         return paint(line, width or self.size.width, self.shell.inks, self.visual_style.rich_style)
 
+    def blank(self) -> Strip:
+        return Strip.blank(self.size.width, self.visual_style.rich_style)
+
     def entitle(self, title: str) -> None:
         # Setting either title repaints the whole widget, even when it is the same.
         if title != self._titles[0]:
@@ -107,7 +110,7 @@ class Rows(Drawn, Generic[T]):
 
     def render_line(self, y: int) -> Strip:
         self._painted[y] = self._line(y)
-        return next(self.strips(self._painted[y]))
+        return self.blank() if self._painted[y] is BLANK else next(self.strips(self._painted[y]))
 
     def on_resize(self) -> None:
         self.move(0)
@@ -167,7 +170,7 @@ class Page(Drawn):
             self.refresh()
 
     def _row(self, y: int) -> tuple[Strip, str]:
-        return self._rows[self.top + y] if self.top + y < len(self._rows) else (next(self.strips(BLANK)), "")
+        return self._rows[self.top + y] if self.top + y < len(self._rows) else (self.blank(), "")
 
     def render_line(self, y: int) -> Strip:
         return self._row(y)[0]
