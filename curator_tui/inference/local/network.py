@@ -1,8 +1,10 @@
 """One built model, loaded and ready to run."""
 
+import ctypes
 import mmap
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from weakref import WeakValueDictionary
 
@@ -14,6 +16,7 @@ from curator_tui.inference.local.catalog import Model
 
 # No token is longer, so text past `max_tokens` times this is never read.
 _TOKEN_CHARACTERS = 16
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 class Tokenizer:
@@ -50,12 +53,25 @@ def _has_vnni() -> bool:
     return processors.exists() and "avx512_vnni" in processors.read_text()
 
 
+@contextmanager
+def _returning_freed_memory() -> Iterator[None]:
+    """Loading frees as much as it keeps, and glibc would hold on to that, once for each thread."""
+    libc = ctypes.CDLL(None)
+    if is_glibc := hasattr(libc, "malloc_trim"):
+        libc.mallopt(_M_MMAP_THRESHOLD, 1 << 20)
+        libc.mallopt(_M_TRIM_THRESHOLD, 4 << 20)
+    yield
+    if is_glibc:
+        libc.malloc_trim(0)
+
+
 class Network:
     """Runs one text or pair at a time on the caller's thread, and may be called from many.
 
     A batch would share its int8 scales, and a text's result would then depend on its neighbours.
     """
 
+    @_returning_freed_memory()
     def __init__(self, model: Model) -> None:
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         import onnxruntime
