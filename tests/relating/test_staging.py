@@ -121,9 +121,27 @@ def test_an_old_note_does_not_reopen_a_newer_memory(shelf):
 
 
 def test_a_replaced_value_returns_only_in_a_later_note(shelf):
-    shelf.hold(BEFORE, status="superseded", superseded_by=shelf.hold(AFTER, date="2026-03-09"))
+    current = shelf.hold(AFTER, date="2026-03-09")
+    for text in (BEFORE, BEFORE.replace("06:00", "05:00"), BEFORE.replace("06:00", "07:00")):
+        shelf.hold(text, status="superseded", superseded_by=current)
     assert shelf.note("2026-03-05", BEFORE)[0].status == "dropped"
     assert shelf.note("2026-03-15", BEFORE, id="again")[0].status == "contradiction"
+
+
+@with_or_without
+def test_a_long_entry_is_judged_sentence_by_sentence(shelf):
+    entry = (
+        f"Only trained members may load it, and never alone. {BEFORE}. Leave the vent open until it is cold."
+    )
+    held = shelf.hold(entry, context="Kiln")
+    shelf.hold("Standup is at 09:30", context="Kiln")
+    assert shelf.cards[shelf.tell(AFTER).id].old.id == held
+
+
+@pytest.mark.parametrize("shelf", [None], indirect=True)
+def test_without_models_one_shared_word_is_no_contradiction(shelf):
+    shelf.hold("Standup is at 09:30", context="Backups")
+    assert shelf.tell("The offsite backup starts at 04:15").status == "pending"
 
 
 def test_another_branch_is_left_alone(shelf):

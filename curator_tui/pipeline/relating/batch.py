@@ -93,7 +93,11 @@ class Batch:
     def _can_compare(self, card: Card, other: Stored) -> bool:
         if other.id in self._passed and not (is_worthy(card) and is_older(card, other)):
             return False
-        return other.branch in ("", card.branch)
+        # What was replaced or rejected can only be repeated; otherwise it would crowd out what stands.
+        return other.branch in ("", card.branch) and (self._stands(other) or judge.might_repeat(other, card))
+
+    def _stands(self, other: Stored) -> bool:
+        return is_held(other) or is_pending(other) or other.id in self._passed
 
     def _in_order(self, card: Card, other: Stored) -> tuple[Stored, Stored]:
         is_news = is_told(card) or (isinstance(other, Memory) and not card.date)
@@ -130,9 +134,8 @@ class Batch:
 
     def _conflicts(self, card: Card, judged: Judged) -> bool:
         other = judged.other
-        stands = is_held(other) or is_pending(other) or other.id in self._passed
         bar = bars.for_conflict(*self._in_order(card, other), judged.strength)
-        return stands and other.branch == card.branch and judged.verdict.conflict >= bar
+        return self._stands(other) and other.branch == card.branch and judged.verdict.conflict >= bar
 
     def _repeat(self, card: Card, other: Stored) -> Outcome | None:
         """None if the card is news although it says what `other` says."""

@@ -24,6 +24,12 @@ def swaps_a_value(old: Claim, new: Claim) -> bool:
     )
 
 
+def shares_a_subject(old: Claim, new: Claim) -> bool:
+    """They share two terms, if they have as many, and at least half of the shorter one's."""
+    fewest = min(len(old.units), len(new.units))
+    return len(old.units & new.units) >= max(min(2, fewest), fewest / 2, 1)
+
+
 def swaps_a_name(old: Claim, new: Claim) -> bool:
     """The same sentence but for one capitalised word."""
 

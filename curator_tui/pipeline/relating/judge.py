@@ -12,6 +12,7 @@ from curator_tui.pipeline.facts.wording import width
 from curator_tui.pipeline.relating import features
 from curator_tui.pipeline.relating.claims import Claim, claim
 from curator_tui.pipeline.relating.neighbours import Index, Stored, wording_of
+from curator_tui.records import Memory
 from curator_tui.text import sentences
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
@@ -22,7 +23,7 @@ _SURE_REPEAT = 0.7
 # The chance of conflict at which a repeat is shown after all.
 _DOUBT = 0.1
 _STORY = 90
-_MOST_PARTS = 8
+_MOST_PARTS = 12
 
 
 class Head(NamedTuple):
@@ -61,7 +62,7 @@ class Verdict(NamedTuple):
     """Sure enough to hide the new statement."""
 
 
-_UNREAD = Verdict(0, 0, False)
+_UNRELATED = Verdict(0, 0, False)
 
 
 def tells_of_change(statement: Stored) -> bool:
@@ -89,7 +90,7 @@ def judge(sides: Sequence[Sides], index: Index, floor: float, most_read: int) ->
     read = _read([looks[at] for at in chosen], index) if chosen else None
     if read is None:
         return [look.verdict(look.chances, read=False) for look in looks]
-    verdicts = [_UNREAD] * len(sides)
+    verdicts = [_UNRELATED] * len(sides)
     for at, chances in zip(chosen, read, strict=True):
         verdicts[at] = found = looks[at].verdict(chances, read=True)
         if found.repeats:
@@ -112,15 +113,24 @@ class _Look(NamedTuple):
 
 
 def _look(sides: Sides, head: Head) -> _Look:
-    """The quick head's view. A change that is told in a long story is looked for sentence by sentence."""
-    old, text = claim(wording_of(sides.old)), wording_of(sides.new)
-    parts = [text]
-    if width(text) > max(_STORY, 2 * width(old.text)) and tells_of_change(sides.new):
-        parts += [part for whole in sentences(text) for part in whole.split("；")][-_MOST_PARTS:]
-    rows = np.array([features.of_words(old, claim(part), sides.similarity) for part in parts])
+    """The quick head's view. A long entry, or a change told in a long story, goes sentence by sentence."""
+    old, new = wording_of(sides.old), wording_of(sides.new)
+    texts = [(old, new)]
+    if isinstance(sides.old, Memory):
+        texts += [(part, new) for part in _parts(old, new)]
+    if tells_of_change(sides.new):
+        texts += [(old, part) for part in _parts(new, old)]
+    pairs = [(claim(first), claim(second)) for first, second in texts]
+    rows = np.array([features.of_words(*pair, sides.similarity) for pair in pairs])
     chances = head(rows)
-    best = int(np.argmax(chances[:, 0] + (np.arange(len(parts)) == 0) * chances[0, 1]))
-    return _Look(old, claim(parts[best]), rows[best], chances[best], whole=best == 0)
+    best = int(np.argmax([1 - chances[0, 2], *chances[1:, 0]]))
+    return _Look(*pairs[best], rows[best], chances[best], whole=best == 0)
+
+
+def _parts(text: str, beside: str) -> list[str]:
+    if width(text) <= max(_STORY, 2 * width(beside)):
+        return []
+    return [part for whole in sentences(text) for part in whole.split("；")][-_MOST_PARTS:]
 
 
 def _read(looks: Sequence[_Look], index: Index) -> Vectors | None:
@@ -133,6 +143,8 @@ def _read(looks: Sequence[_Look], index: Index) -> Vectors | None:
 def verdict(old: Claim, new: Claim, chances: Vectors, read: bool) -> Verdict:
     """`read` says that the chances come from the pair model. When unsure, nothing is hidden."""
     conflict, duplicate = float(chances[0]), float(chances[1])
+    if not read and not features.shares_a_subject(old, new):
+        return _UNRELATED
     if _cannot_repeat(old, new):
         return Verdict(conflict, duplicate, False)
     looks_changed = features.looks_changed(old, new)

@@ -185,11 +185,9 @@ def _in_order(candidates: Sequence[Card], outcomes: Mapping[int, Outcome]) -> li
 
 
 def _side_by_side(first: Memory, second: Memory) -> bool:
-    """Entries that a person put under one heading need no link to be found together."""
-    return not (first.approved or second.approved) and (first.path, first.context) == (
-        second.path,
-        second.context,
-    )
+    """Entries that a person put under one heading or one another need no link to be found together."""
+    together = first.context == second.context or first.text in second.context or second.text in first.context
+    return together and first.path == second.path and not (first.approved or second.approved)
 
 
 def _link_card(first: Memory, second: Memory, strength: float) -> Card:
