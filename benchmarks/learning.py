@@ -1,20 +1,22 @@
 """How much junk the owner's first 50 verdicts remove from the next 20 cards, and how long re-ranking takes.
 
-    python -m benchmarks.learning FOLDER...
+    python -m benchmarks.learning [typical|hard]
 
-Each folder is a labelled workspace (see training/README.md). A simulated owner gives verdicts on the best 50
-cards; the rest are then ordered with and without learning. Workspaces with under 80 cards are left out.
+Each labelled workspace is ranked by weights that were trained without it. A simulated owner gives verdicts on
+the best 50 cards; the rest are then ordered with and without learning. Workspaces with under 80 cards are
+left out.
 """
 
 import sys
 from itertools import cycle, islice
-from pathlib import Path
 
 from msgspec.structs import replace
+from threadpoolctl import threadpool_limits
 
 from benchmarks.measure import percentile, table, timed
-from curator_tui.pipeline.facts import ranker, rerank
-from training.labelled import CachedModels, from_folder, inbox, is_good
+from curator_tui.pipeline.facts import rerank
+from training.labelled import is_good, training_workspaces
+from training.ranker import Trainer
 
 VERDICTS = 50
 NEXT = 20
@@ -28,30 +30,33 @@ OWNERS = {
 
 
 def junk(workspace, cards, dislikes, models):
-    """Among the next cards, without learning and with it."""
+    """Among the next cards: without learning, with it, told every other card's verdict, and at best."""
     wanted = {card.id for card in cards if is_good(card, workspace) and not dislikes(card)}
-    decided = [replace(c, status="accepted" if c.id in wanted else "rejected") for c in cards[:VERDICTS]]
+    judged = [replace(card, status="accepted" if card.id in wanted else "rejected") for card in cards]
     pending = cards[VERDICTS:]
-    scores = rerank(pending, decided, models)
-    orders = pending, sorted(pending, key=lambda card: -scores[card.id])
-    return [sum(card.id not in wanted for card in order[:NEXT]) for order in orders]
+    scorings = (
+        {card.id: card.prior for card in pending},
+        rerank(pending, judged[:VERDICTS], models),
+        {c.id: rerank([c], [other for other in judged if other.id != c.id], models)[c.id] for c in pending},
+        {card.id: card.id in wanted for card in pending},
+    )
+    return [len(set(sorted(scores, key=scores.get, reverse=True)[:NEXT]) - wanted) for scores in scorings]
 
 
-def main():
-    models, inboxes = {}, []
-    for workspace in map(from_folder, map(Path, sys.argv[1:])):
-        local = models.setdefault(workspace.encoder, CachedModels(workspace.encoder))
-        cards = inbox(workspace, local, ranker.shipped(ranker.WORDS), ranker.shipped(workspace.encoder))
+def main(folder="typical"):
+    trainer, inboxes = Trainer(), []
+    for workspace in training_workspaces(f"{folder}/*.txt"):
+        cards = trainer.held_out_inbox(workspace, workspace.encoder)
         if len(cards) >= VERDICTS + NEXT + 10:
-            inboxes.append((workspace, cards, local))
+            inboxes.append((workspace, cards, trainer.models[workspace.encoder]))
     if not inboxes:
         sys.exit(__doc__)
     rows = []
     for owner, dislikes in OWNERS.items():
         counts = [junk(workspace, cards, dislikes, local) for workspace, cards, local in inboxes]
-        before, after = map(sum, zip(*counts, strict=True))
-        rows.append([owner, NEXT * len(inboxes), before, after, f"{1 - after / max(before, 1):.0%}"])
-    table(["Owner", "Next cards", "Junk without learning", "With learning", "Less"], rows)
+        before, *after = map(sum, zip(*counts, strict=True))
+        rows.append([owner, NEXT * len(inboxes), before, *(f"{n} ({n / before - 1:+.0%})" for n in after)])
+    table(["Owner", "Next cards", "Junk", "With learning", "Told all other verdicts", "Oracle"], rows)
 
     _, cards, local = inboxes[0]
     many = [replace(card, id=str(at)) for at, card in enumerate(islice(cycle(cards), 2000))]
@@ -62,4 +67,5 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    with threadpool_limits(1):
+        main(*sys.argv[1:])

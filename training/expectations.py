@@ -14,7 +14,7 @@ _WORTH = [
     (0.3, _LINE, "longer_40 longer_60 longer_90"),
     (-0.5, _LINE, "plan pending passing hedge advice news status done work chat"),
     (-0.5, _LINE, "question numeric percent ratio stamped checkbox kind:row"),
-    (-1.0, _LINE, "recurring above:recurring speaker"),
+    (-1.0, _LINE, "recurring above:recurring speaker second_hand"),
     (1.0, _TITLE, "rule prefer wants decision lesson remember"),
     (0.5, _TITLE, "always must forbid standing told emphasis personal relation milestone fix cause"),
     (-1.0, _TITLE, "plan pending news study routine status advice hedge"),

@@ -1,8 +1,8 @@
 """Reads the labelled notes in training/notes and measures an inbox against them."""
 
-import json
 import re
 from collections.abc import Sequence
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -34,8 +34,8 @@ class Workspace(Struct):
     content_lines: int
 
 
-def training_workspaces() -> list[Workspace]:
-    return [_from_marked(file) for file in sorted(NOTES.glob("*.txt"))]
+def training_workspaces(pattern: str = "**/*.txt") -> list[Workspace]:
+    return [_from_marked(file) for file in sorted(NOTES.glob(pattern))]
 
 
 def _from_marked(file: Path) -> Workspace:
@@ -48,22 +48,11 @@ def _from_marked(file: Path) -> Workspace:
                 labels[name, number] = Label(mark[1] == "+", mark[2] or f"{name}:{number}")
                 lines[number - 1] = line[: mark.start()]
         notes[name] = "\n".join(lines)
-    return _workspace(file.stem, notes, labels)
-
-
-def from_folder(folder: Path) -> Workspace:
-    """Daily notes in `workspace/memory`, labelled in `labels.json`."""
-    listed = json.loads((folder / "labels.json").read_bytes())["lines"]
-    labels = {(Path(x["path"]).name, x["line"]): Label(x["label"] == "keep", x["group"]) for x in listed}
-    files = sorted(folder.glob("workspace/memory/*.md"))
-    return _workspace(folder.name, {file.name: file.read_text("utf-8", "replace") for file in files}, labels)
-
-
-def _workspace(name: str, notes: dict[str, str], labels: dict[Place, Label]) -> Workspace:
-    lines = [line for text in notes.values() for line in text.split("\n")]
-    content = [line for line in lines if line.strip() and not line.startswith("#")]
+    content = [
+        line for text in notes.values() for line in text.split("\n") if line.strip() and line[0] != "#"
+    ]
     parsed = [parse(text, path, path[:10]) for path, text in notes.items()]
-    return Workspace(name, pick_encoder(content), parsed, labels, len(content))
+    return Workspace(file.stem, pick_encoder(content), parsed, labels, len(content))
 
 
 def cited(card: Card) -> set[Place]:
@@ -85,16 +74,16 @@ def inbox(workspace: Workspace, models: Models, words: Head, head: Head) -> list
     return list(distinct.values())
 
 
-def measure(cards: Sequence[Card], workspace: Workspace) -> tuple[float, float]:
-    """Good cards among the first twenty, and `keep` facts found within a fifth of the content lines."""
+def measure(cards: Sequence[Card], workspace: Workspace) -> tuple[float, float, float]:
+    """Good cards among the first twenty, `keep` facts within a fifth of the content lines, good among all."""
     labels = workspace.labels
     keep = {label.group for label in labels.values() if label.keep}
+    good = [is_good(card, workspace) for card in cards]
     found: set[str] = set()
-    for card in cards[: max(workspace.content_lines // 5, 20)]:
-        if is_good(card, workspace):
-            found.update(sorted({labels[at].group for at in cited(card) & labels.keys()} & keep - found)[:1])
+    for card in compress(cards[: max(workspace.content_lines // 5, 20)], good):
+        found.update(sorted({labels[at].group for at in cited(card) & labels.keys()} & keep - found)[:1])
     top = min(20, len({label.group for label in labels.values()}))
-    return sum(is_good(card, workspace) for card in cards[:top]) / top, len(found) / len(keep)
+    return sum(good[:top]) / top, len(found) / len(keep), sum(good) / len(good)
 
 
 class CachedModels:

@@ -1,13 +1,12 @@
 """Trains the ranker: `python -m training.ranker`.
 
-With `--measure [FOLDER...]` it changes nothing and reports held-out figures: for the shipped weights on
-the labelled folders, or without any, for each training workspace by weights that never saw it.
+With `--measure [FOLDER]` it changes nothing, and ranks each workspace in that folder of training/notes by
+weights that were trained without it.
 """
 
 import argparse
 from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 from msgspec import Struct
@@ -19,16 +18,15 @@ from curator_tui.inference.contract import Encoder
 from curator_tui.pipeline.facts import features, ranker
 from curator_tui.pipeline.facts.ranker import Head
 from curator_tui.pipeline.facts.screening import is_plausible
-from curator_tui.records import Passage
+from curator_tui.records import Card, Passage
 from training.expectations import EXPECTED
-from training.labelled import CachedModels, Workspace, from_folder, inbox, measure, training_workspaces
+from training.labelled import CachedModels, Workspace, inbox, measure, training_workspaces
 
 STRENGTH = 0.15
 # What a `maybe` line counts for, between noise (0) and `keep` (1).
 MAYBE = 0.5
 # Scales decide how hard each kind of input is regularised.
-LINE_SCALE = 6.0
-TITLE_SCALE = 3.0
+VECTOR_SCALE = 3.5
 EXPECTED_SCALE = 3.0
 # A feature seen in fewer workspaces says more about those than about notes.
 FEWEST_WORKSPACES = 3
@@ -91,7 +89,7 @@ def fit(sets: Sequence[Examples]) -> Head:
     centre = vectors.mean(axis=0)
     # Encoders spread their vectors very differently; this puts them on one footing.
     spread = np.linalg.norm(vectors - centre, axis=1).mean() or 1
-    stretch = np.repeat([LINE_SCALE, TITLE_SCALE], vectors.shape[1] // 2) / spread
+    stretch = VECTOR_SCALE / spread
     inputs = [EXPECTED_SCALE * (named @ expected)[:, None], named, (vectors - centre) * stretch]
     model = regress(sparse.hstack(inputs, format="csr"), sets, STRENGTH)
     (trust,), weights, vector = np.split(model.coef_[0], [1, 1 + len(names)])
@@ -107,11 +105,11 @@ class Trainer:
         self.models = {encoder: CachedModels(encoder) for encoder in (None, "english", "multilingual")}
         self._examples: dict[Encoder | None, list[Examples]] = {}
 
-    def head(self, encoder: Encoder | None, without: Workspace | None = None) -> Head:
+    def head(self, encoder: Encoder | None, without: str = "") -> Head:
         if encoder not in self._examples:
             usable = [one for one in self.workspaces if encoder != "english" or one.encoder == "english"]
             self._examples[encoder] = [examples(one, self.models[encoder]) for one in usable]
-        return fit([one for one in self._examples[encoder] if one.workspace is not without])
+        return fit([one for one in self._examples[encoder] if one.workspace.name != without])
 
     def save(self) -> None:
         arrays = {}
@@ -122,28 +120,30 @@ class Trainer:
             arrays[f"{name}.vector"] = head.vector.astype(np.float32)
         np.savez_compressed(ranker.WEIGHTS, **arrays)
 
-    def report(self, folders: Sequence[Path]) -> None:
+    def held_out_inbox(self, workspace: Workspace, encoder: Encoder | None) -> list[Card]:
+        words = self.head(None, workspace.name)
+        head = self.head(encoder, workspace.name) if encoder else words
+        return inbox(workspace, self.models[encoder], words, head)
+
+    def report(self, folder: str) -> None:
         print("| Workspace | Own encoder | Multilingual encoder | No encoder |\n|---|---|---|---|")
         rows = []
-        for workspace in map(from_folder, folders) if folders else self.workspaces:
-            encoders = (workspace.encoder, "multilingual", None)
-            heads = {
-                encoder: ranker.shipped(encoder or ranker.WORDS) if folders else self.head(encoder, workspace)
-                for encoder in set(encoders)
-            }
-            inboxes = (inbox(workspace, self.models[one], heads[None], heads[one]) for one in encoders)
+        for workspace in training_workspaces(f"{folder}/*.txt"):
+            inboxes = (
+                self.held_out_inbox(workspace, one) for one in (workspace.encoder, "multilingual", None)
+            )
             rows.append([measure(cards, workspace) for cards in inboxes])
             _print_row(workspace.name, rows[-1])
-        _print_row("Mean precision at 20, recall", np.mean(rows, axis=0).tolist())
+        _print_row("Mean precision at 20, recall, good share", np.mean(rows, axis=0).tolist())
 
 
 def _print_row(name: str, figures: Sequence[Sequence[float]]) -> None:
-    print(f"| {name} |", *(f"{precision:.2f}, {recall:.2f} |" for precision, recall in figures))
+    print(f"| {name} |", *(", ".join(f"{figure:.2f}" for figure in cell) + " |" for cell in figures))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--measure", nargs="*", type=Path, metavar="FOLDER")
-    folders = parser.parse_args().measure
+    parser.add_argument("--measure", nargs="?", const="typical", choices=("typical", "hard", "."))
+    folder = parser.parse_args().measure
     with threadpool_limits(1):
-        Trainer().save() if folders is None else Trainer().report(folders)
+        Trainer().report(folder) if folder else Trainer().save()

@@ -28,6 +28,19 @@ def test_what_lasts_outranks_the_work_log(cards, models, lasting, passing):
     assert {card.text for card in best} == set(lasting)
 
 
+@pytest.mark.parametrize("heading", ["📰 Morning news", "Study notes: baking", "My suggestions"])
+def test_a_rule_at_second_hand_ranks_far_below_the_owners(cards, models, heading):
+    line = "- Bakeries must always label nuts, and never reuse trays\n"
+    (own,) = cards(f"## Talk with Odile\n{line}", models)
+    assert all(card.prior < own.prior / 2 for card in cards(f"## {heading}\n{line}", models))
+
+
+def test_a_wish_is_worth_no_less_in_a_work_log(cards):
+    (alone,) = cards(f"- {LASTING[0]}\n")
+    (amid,) = cards(f"- {PASSING[0]}\n- {LASTING[0]}\n- {PASSING[1]}\n", floor=0.5)
+    assert amid.prior == alone.prior
+
+
 def test_ids_do_not_depend_on_the_encoder(cards, models):
     note = "## Backups\n- Problem: the job hung\n- Fix: always unmount first\n## Mail\n- Never reply to all\n"
     assert [card.id for card in cards(note, models)] == [card.id for card in cards(note)] != []

@@ -101,6 +101,33 @@ def test_a_table_row_carries_its_header(texts):
     assert text == "Channel: Email; Policy: never after 20:00"
 
 
+def test_each_table_row_is_its_own_card(texts):
+    found = texts("## Team rules\n| Name | Role |\n|---|---|\n| Odile | owner |\n| Bertil | baker |\n")
+    assert [("Odile" in text, "Bertil" in text) for text in found] == [(True, False), (False, True)]
+
+
+def test_a_sign_that_is_the_whole_value_stays(texts):
+    (text,) = texts("## Rules\n| Request | Allowed | When |\n|---|---|---|\n| Refunds | ✅ | always |\n")
+    assert text == "Request: Refunds; Allowed: ✅; When: always"
+
+
+def test_a_cross_never_covers_the_next_line(texts):
+    found = texts("## Deploy rules\n- ❌ Force-push\n- ✅ Squash merges\n")
+    assert found == ["Deploy rules: ❌ Force-push", "Deploy rules: Squash merges"]
+
+
+def test_a_cut_says_who_is_meant(texts):
+    (text,) = texts(
+        "- Bertil asked why the flyer went out twice. I went through the jobs, found two that were enabled"
+        " and removed the older one this morning, then sent an apology. Flyers must always be shown to him first.\n"
+    )
+    assert text == "Bertil: Flyers must always be shown to him first."
+
+
+def test_a_range_of_dates_is_no_subject(texts):
+    assert texts("## 2026-03-01 to 2026-03-04 (oven)\n- Never above 250\n") == ["oven: Never above 250"]
+
+
 PIECES = [
     *(
         "## ",

@@ -18,7 +18,7 @@ from curator_tui.text import sentences
 
 # Without a title that holds one of these, a line would claim more than the note does.
 _FRAMES = frozenset({"rejected", "forbid", "always", "advice", "plan", "pending", "hedge"})
-_PERSONAL = re.compile(r"(?i)(?:she|he|her|his)\b|[他她]")
+_PERSONAL = re.compile(r"(?i)\b(?:she|he|her|his|him)\b|(?<!其)[他她]")
 _NARRATES = frozenset({"someone_did", "opens_past", "asked", "work", "first_person", "passing"})
 _NAMES_SOMETHING = re.compile(r"`|\s[A-Z][a-zA-Z]|^[A-Z][a-z]+(?:'s| [a-z]+s)\b|[^\x00-\u2fff]")
 
@@ -28,6 +28,8 @@ class Draft(Struct, frozen=True):
     text: str
     evidence: tuple[Evidence, ...]
     story: bool = False
+    cut: str = ""
+    """What is left of a line that lost some of its sentences."""
 
 
 def draft(lines: Sequence[Line], head: Head) -> list[Draft]:
@@ -85,10 +87,11 @@ def _single(line: Line, head: Head) -> Draft:
     if start and (label := LABEL.match(line.text)) and not wording.is_generic(label[1]):
         # It may name the speaker or the subject of every sentence.
         text = wording.prefixed([label[1]], text)
-    elif start and _PERSONAL.match(text):
+    elif start and _PERSONAL.search(text):
         people = [one.name for one in entities_in(" ".join(parts[:start])) if one.kind == "person"]
-        text = wording.prefixed(people if len(people) == 1 else [], text)
-    return Draft((line,), _with_subject(line.passage, text), (evidence,))
+        text = wording.prefixed(people if len(people) == 1 and people[0] not in text else [], text)
+    cut = said if said != line.passage.text else ""
+    return Draft((line,), _with_subject(line.passage, text), (evidence,), cut=cut)
 
 
 def _lasting(parts: Sequence[str], head: Head) -> tuple[int, int]:

@@ -60,6 +60,11 @@ _OPENINGS = {
 # The first few words, where a cue says what the whole line is: "Odile prefers…", "Decided to…".
 _FIRST_WORDS = re.compile(rf"[{CJK}]{{2,7}}|(?:\S+ ?){{1,3}}")
 _WILL = frozenset({"prefer", "wants", "decision", "change", "standing", "personal"})
+# Under such a title, what sounds like a rule is an author's or the agent's, and not the owner's.
+_SECOND_HAND = frozenset({"above:news", "above:study", "above:advice", "outer:news", "outer:study"})
+_BINDING = frozenset(
+    {"always", "must", "forbid", "standing", "rule", "prefer", "wants", "decision", "lesson", "limit"}
+) | {"opens_order"}
 _TERM = re.compile(rf"[{CJK}]+|[a-z]+(?:'[a-z]+)?|[а-яё]+")
 _DIGITS = re.compile(r"[\d\W]+")
 _WIDTHS = (15, 25, 40, 60, 90, 140, 220)
@@ -127,6 +132,7 @@ def of_passage(passage: Passage) -> set[str]:
     for title in (*passage.headings[-3:-1], *passage.parents[:-1]):
         found |= _of_title(title, "outer")
     flags = {
+        "second_hand": found & _SECOND_HAND and found & _BINDING,
         "nested": passage.parents,
         "led_in": passage.lead_in,
         "checkbox": passage.checked is not None,

@@ -112,6 +112,7 @@ def _continues(run: Sequence[Line], line: Line) -> bool:
     before = last.passage
     if (
         line.leads
+        or here.kind == "row"
         or here.headings != before.headings
         or here.start != before.end + 1
         or len(run) == _MOST_LINES
@@ -129,6 +130,9 @@ def _continues(run: Sequence[Line], line: Line) -> bool:
     if len(run) == 1 and introduces(last, line):
         return last.leads or (width(line.text) <= TERSE and line.logit > _JOINS)
     if (here.lead_in, here.parents, here.kind) != (before.lead_in, before.parents, before.kind):
+        return False
+    if ("cross" in last.features) != ("cross" in line.features):
+        # The cross would seem to cover both.
         return False
     if len(run) == 2 and completes(*run):
         return False

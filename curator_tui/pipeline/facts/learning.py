@@ -22,7 +22,7 @@ _MEANING = 4.0
 _words = lru_cache(maxsize=4096)(words)
 # Ways in which two cards can be alike, and the variance in logits that each explains.
 _TRAITS: list[tuple[float, Callable[[Card], Iterable[object]]]] = [
-    (1.0, lambda card: card.cues),
+    (5.0, lambda card: card.cues),
     (1.0, lambda card: (card.category,)),
     (3.0, lambda card: [(piece.path, piece.heading) for piece in card.evidence[:3]]),
     (2.0, lambda card: [(e.path, e.start // 4 + step) for e in card.evidence[:1] for step in (-1, 0, 1)]),
@@ -65,7 +65,7 @@ def _by_meaning(cards: Sequence[Card], known: int, models: Models) -> Scores:
 
 
 def _by_traits(sets: Sequence[set[object]], errors: Scores, variance: float) -> Vectors:
-    """Likewise. Every shared trait counts a little, and one that explains the errors counts a lot."""
+    """Likewise. A shared trait counts by its rarity, and one that explains the errors counts a lot."""
     known = len(errors)
     columns = {trait: at for at, trait in enumerate(set().union(*sets[:known]))}
     held = np.zeros((len(sets), len(columns)), np.float32)
@@ -74,7 +74,8 @@ def _by_traits(sets: Sequence[set[object]], errors: Scores, variance: float) -> 
     ] = 1
     information = _CURVATURE * held[:known].sum(axis=0)
     taste = np.maximum((errors @ held[:known]) ** 2 / information - _TASTE, 0) / information
-    weights = variance * len(sets) / max(sum(map(len, sets)), 1) + taste
+    rarity = np.log((len(sets) + 1) / held.sum(axis=0))
+    weights = variance * rarity / ((held[:known] @ rarity).mean() or 1) + taste
     alike: Vectors = held @ (held[:known] * weights.astype(np.float32)).T
     return alike
 

@@ -8,7 +8,7 @@ from curator_tui.inference.contract import Models
 from curator_tui.pipeline.facts import features, ranker
 from curator_tui.pipeline.facts.description import VOTES, describe
 from curator_tui.pipeline.facts.drafts import Draft, draft
-from curator_tui.pipeline.facts.grouping import Line
+from curator_tui.pipeline.facts.grouping import OWN_FACT, Line
 from curator_tui.pipeline.facts.ranker import Head
 from curator_tui.pipeline.facts.screening import is_plausible
 from curator_tui.pipeline.facts.wording import heading_topics, plain
@@ -68,6 +68,9 @@ def ranked(passages: Sequence[Passage], models: Models, words: Head, head: Head)
     cards = []
     for made in draft(lines, words):
         part = logits[[line.index for line in made.lines]]
+        if made.cut and (kept := features.of_text(made.cut)) & OWN_FACT:
+            # A rule is judged by its own words, not by the narration that it was cut from.
+            part += head.weigh(kept) - head.weigh(features.of_text(made.lines[0].passage.text))
         prior = float(ranker.sigmoid((part.mean() + part.max()) / 2))
         cues = {
             name for line in made.lines for name in found[line.index] if not name.startswith(features.WORD)

@@ -10,7 +10,6 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from curator_tui.inference.contract import Models, Vectors, embedded_text
-from curator_tui.pipeline.facts.wording import plain
 from curator_tui.records import Passage
 
 Scores = NDArray[np.float64]
@@ -47,11 +46,8 @@ def sigmoid(logits: Scores) -> Scores:
 
 
 def vectors(passages: Sequence[Passage], models: Models) -> Vectors:
-    """Each passage's own vector, which search shares, beside that of the title above it."""
-    titles = [plain(p.lead_in or (p.headings[-1] if p.headings else "")) or "Notes" for p in passages]
-    rows = {title: row for row, title in enumerate(dict.fromkeys(titles), len(passages))}
-    embedded = models.embed([*(embedded_text(p.context, p.text) for p in passages), *rows])
-    return np.hstack([embedded[: len(passages)], embedded[[rows[title] for title in titles]]])
+    """The same that search uses, so a line is embedded once."""
+    return models.embed([embedded_text(passage.context, passage.text) for passage in passages])
 
 
 def logits(
@@ -64,4 +60,6 @@ def logits(
     before, after = alone.copy(), alone.copy()
     before[1:][adjoins] = alone[:-1][adjoins]
     after[:-1][adjoins] = alone[1:][adjoins]
-    return (1 - NEIGHBOURS) * alone + NEIGHBOURS * (before + after) / 2
+    drawn = (1 - NEIGHBOURS) * alone + NEIGHBOURS * (before + after) / 2
+    # What someone wants or decided is worth no less for standing in a work log.
+    return np.where(["opens_will" in found for found in features], np.maximum(alone, drawn), drawn)

@@ -76,7 +76,7 @@ OWNER = (
     _cue(
         "prefer",
         r"\bi(?: really| much| generally| usually| strongly)? (?:prefer|can't stand|dislike"
-        r"|hate (?:it when|when|being|\w+s\b)"
+        r"|hate (?:it when|when|being|(?!th)(?:\w+ )?\w+s\b)"
         r"|like (?:my|it when|to keep)|don't like (?!th|it\b|how))"
         r"|\bi (?:always|never) (?:use|want|take|eat|drink|work)"
         r"|\bmy preference is|我(?:更|比较|一般|最|很)?(?:不?喜欢|讨厌|习惯|偏好|倾向)(?![这那你])"

@@ -8,8 +8,8 @@ from curator_tui.records import Passage
 from curator_tui.text import CJK, has_cjk, one_line, sentences, words
 
 _EMOJI = "\u2139\u2300-\u23ff\u25a0-\u27bf\u2b00-\u2bff\ufe0f\u200d\U0001f000-\U0001faff"
-# Crosses are kept: they can mean "do not".
-_ORNAMENT = re.compile(rf"(?![❌🚫⛔✗✘❎])[{_EMOJI}]")
+# Crosses are kept, as they can mean "do not", and so is a sign that is all of a label's value.
+_ORNAMENT = re.compile(rf"([:：] ?[{_EMOJI}]+(?=;|$))|(?![❌🚫⛔✗✘❎])[{_EMOJI}]")
 _CODE = re.compile(r"(`[^`]*`)")
 _BOLD = re.compile(r"\*\*(?=\S)(.+?)\*\*")
 _CLOCK = r"~?\d{1,2}:\d\d(?::\d\d)?(?: ?[AaPp][Mm]\b)?(?: (?:UTC|GMT|[A-Z]{1,3}[SDE]?T)\b(?:[+-]\d+)?)?"
@@ -19,7 +19,8 @@ _DAY = (
     rf"|\d\d? {_MONTH}\b(?: \d{{4}})?"
     r"|(?:\d{4} ?年 ?)?\d\d? ?月 ?\d\d? ?日"
 )
-_WHEN = rf"(?:凌晨|早上|上午|中午|下午|傍晚|晚上|深夜)? ?{_CLOCK}(?: ?[-–~] ?{_CLOCK})?|{_DAY}"
+_WHEN = rf"(?:凌晨|早上|上午|中午|下午|傍晚|晚上|深夜)? ?{_CLOCK}(?: ?[-–~] ?{_CLOCK})?"
+_WHEN += rf"|(?:{_DAY})(?:(?: to | ?[–~至到] ?)(?:{_DAY}))?"
 _STAMP = re.compile(rf"^(?:[\[(（](?:{_WHEN})[\])）]\s*[-–—:：]?|(?:{_WHEN})\s*(?:[-–—|]\s|[:：]))\s*")
 _HEADING_NOISE = re.compile(
     rf"[\[(（][^\])）]*(?:{_WHEN})[^\[(（]*?[\])）]|(?:\bat )?(?:{_WHEN})"
@@ -71,7 +72,7 @@ def plain(text: str) -> str:
     """One line without bold, ornaments or a leading time stamp; code spans stay as they are."""
     parts = _CODE.split(_BOLD.sub(r"\1", text) if "**" in text else text)
     if not text.isascii():
-        parts[::2] = [_ORNAMENT.sub("", part) for part in parts[::2]]
+        parts[::2] = [_ORNAMENT.sub(r"\1", part) for part in parts[::2]]
     return _STAMP.sub("", one_line("".join(parts)))
 
 
@@ -89,6 +90,7 @@ def is_generic(title: str) -> bool:
 def topic(heading: str) -> str:
     """What a heading, lead-in or parent is about, without times and status; "" if it names nothing."""
     title = one_line(_HEADING_NOISE.sub(" ", plain(heading))).strip(_EDGE)
+    title = title[1:-1] if _ASIDE.fullmatch(title) else title
     title = _ASIDE.sub(lambda aside: "" if is_generic(aside[0]) else aside[0], title)
     parts = re.split(r"( [-–—|] |: |：)", title)
     while parts and is_generic(parts[0]):
