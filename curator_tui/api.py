@@ -107,11 +107,16 @@ class Remembering(Protocol):
 
     def unlink(self, source: str, target: str) -> Decision: ...
 
-    def forget(self, ids: Sequence[str], sources: bool = False, dry_run: bool = False) -> Forgotten:
-        """Remove memories, cards or note hits from every file that we write. This cannot be undone."""
+    def forget(
+        self, ids: Sequence[str], sources: bool = False, dry_run: bool = False, query: str = ""
+    ) -> Forgotten:
+        """Remove memories, cards or note hits from every file that we write. This cannot be undone.
+
+        With the `query` that found them, headings, History and reports lose that phrase too.
+        """
 
     def matching(self, query: str) -> list[str]:
-        """For `forget`: the ids of all memories, cards and note lines that hold every word of the query."""
+        """For `forget`: the ids of all memories, cards and note lines that, with their headings, hold every word."""
 
 
 class Assisting(Protocol):

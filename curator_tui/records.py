@@ -4,6 +4,8 @@ from typing import Literal
 
 from msgspec import Struct, field
 
+from curator_tui.text import negates
+
 Category = Literal[
     "fact", "decision", "event", "rule", "preference", "lesson", "pattern", "commitment", "person", "project"
 ]
@@ -104,8 +106,22 @@ class Memory(Statement, kw_only=True, frozen=True):
     heading: str = ""
     context: str = ""
     """What an entry needs in front of it to be understood; approved ones need nothing."""
+    lines: tuple[str, ...] = ()
+    """Unless it is a plain bullet: its lead-in, parents or table header, then itself. For restoring it."""
     valid_to: str = ""
     superseded_by: str = ""
+
+    @property
+    def lead(self) -> list[str]:
+        """What changes its meaning: its lead-in and parents, and a heading such as "Never do"."""
+        parts = self.context.split(" › ") if self.context else []
+        under = parts.index(self.heading) + 1 if self.heading in parts else 0
+        return [*filter(negates, parts[:under]), *parts[under:]]
+
+    @property
+    def standalone(self) -> str:
+        """Its text, for use away from its place."""
+        return ": ".join((*self.lead, self.text)) if self.context else self.text
 
     @property
     def is_held(self) -> bool:

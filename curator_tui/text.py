@@ -19,6 +19,10 @@ _CONTROL = re.compile(
 )
 _LIST_MARK = re.compile(r"^\s*(?:[-*+•]|\d{1,3}[.)])\s+")
 _SENTENCE_END = re.compile(r"(?<=[。！？])|(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)\s+(?=[^a-z\s])")
+_NEGATING = re.compile(
+    r"(?i)\b(?:not|never|don['’]?ts?|no longer|avoid|old|outdated|obsolete|deprecated|rejected|forbidden|banned)\b"
+    r"|不要|不再|禁止|严禁|废弃|过时|[❌🚫⛔]"
+)
 
 
 def printable(text: str) -> str:
@@ -72,6 +76,17 @@ def words(text: str) -> list[str]:
         else:
             found.append(run)
     return found
+
+
+def negates(title: str) -> bool:
+    """Whether a heading or lead-in turns round what stands under it."""
+    return bool(_NEGATING.search(title))
+
+
+def stands_out(text: str) -> bool:
+    """Whether a longer text that holds this one must be repeating it. `Use Postgres` does not stand out."""
+    size = len(text.encode(errors="replace"))
+    return size >= 18 or (size >= 10 and text.count(" ") != 1 and not has_cjk(text))
 
 
 def sentences(text: str) -> list[str]:

@@ -118,7 +118,7 @@ class Node(Struct, frozen=True):
 
 class Forgotten(Struct, frozen=True):
     texts: dict[str, str]
-    """What goes, by id. Filled only in a dry run."""
+    """What goes: records by id, and lines of notes by `path:line`. Filled only in a dry run."""
     ids: tuple[str, ...] = ()
     remains: tuple[str, ...] = ()
     """Where the text still is: notes, transcripts, git history."""

@@ -9,7 +9,7 @@ from curator_tui.errors import CuratorError
 
 _OUTCOMES = {
     "pending": "Proposed as card {id}. It waits in the inbox.",
-    "accepted": "Remembered as {id}.",
+    "accepted": "Remembered as {id}, at {where}.",
     "duplicate": "Known already: {id}.",
     "contradiction": "That differs from what is known, so card {id} waits in the inbox with both sides.",
 }
@@ -24,7 +24,8 @@ def remember(terminal: Terminal, args: Namespace) -> None:
     options = {name: getattr(args, name) for name in ("category", "importance", "accept", "branch")}
     told = terminal.call("remember", text=" ".join(args.words), tags=args.tag, **options)
     terminal.write_derived_files()
-    terminal.show(told, lambda _: [_OUTCOMES[told["status"]].format(**told)])
+    where = place(terminal.call("get", id=told["id"])["memory"]) if told["status"] == "accepted" else ""
+    terminal.show(told, lambda _: [_OUTCOMES[told["status"]].format(**told, where=where)])
 
 
 def recall(terminal: Terminal, args: Namespace) -> None:
@@ -36,7 +37,7 @@ def recall(terminal: Terminal, args: Namespace) -> None:
     def lines(hits: list[Json]) -> Iterator[str]:
         for hit in hits:
             yield " ".join(hit["text"].split())
-            yield "    " + "  ".join(filter(None, (hit["origin"], hit["id"], place(hit))))
+            yield "    " + "  ".join(filter(None, (hit["origin"], hit["id"], place(hit), hit["context"])))
         if not hits:
             yield "Nothing relevant was found."
 
@@ -47,9 +48,15 @@ def recall(terminal: Terminal, args: Namespace) -> None:
     terminal.report_notices(terminal.call("status"))
 
 
+def _in_context(memory: Json) -> str:
+    return " ".join(
+        " › ".join(filter(None, (memory["context"].rpartition(" › ")[2], memory["text"]))).split()
+    )
+
+
 def list_all(terminal: Terminal, args: Namespace) -> None:
     def lines(memories: list[Json]) -> list[str]:
-        found = [f"{m['id']}  {m['category']:10}  {' '.join(m['text'].split())}" for m in memories]
+        found = [f"{m['id']}  {m['category']:10}  {_in_context(m)}" for m in memories]
         return found or ["No memories yet. Accept a card, or try `curator remember TEXT --accept`."]
 
     terminal.show(terminal.call("memories", filters=_filters(args), limit=args.limit), lines)
@@ -91,6 +98,8 @@ def _remains(result: Json, tense: str) -> list[str]:
 
 
 def _preview(result: Json) -> list[str]:
+    if not (result["texts"] or result["remains"]):
+        return ["No entry holds that now. Any trace of it in History, the database and the indexes will go."]
     return [
         *(f"{id}  {' '.join(text.split())}" for id, text in result["texts"].items()),
         *_remains(result, "will remain"),
@@ -99,17 +108,16 @@ def _preview(result: Json) -> list[str]:
 
 def forget(terminal: Terminal, args: Namespace) -> None:
     ids = args.ids + (terminal.call("matching", query=args.query) if args.query else [])
-    if not ids:
-        raise CuratorError(
-            "Nothing holds all of those words." if args.query else "Name ids, or words with --query."
-        )
+    if not (ids or args.query):
+        raise CuratorError("Name ids, or words with --query.")
+    wish = {"ids": ids, "sources": args.sources, "query": args.query or ""}
     if args.dry_run or not args.yes:
-        plan = terminal.call("forget", ids=ids, sources=args.sources, dry_run=True)
+        plan = terminal.call("forget", dry_run=True, **wish)
         if args.dry_run:
             terminal.show(plan, _preview)
             return
-        terminal.confirm(_preview(plan), f"Forget {'these' if len(ids) > 1 else 'this'} for good?")
-    result = terminal.call("forget", ids=ids, sources=args.sources)
+        terminal.confirm(_preview(plan), "Forget for good?")
+    result = terminal.call("forget", **wish)
     terminal.write_derived_files()
     done = f"Forgot {counted(len(result['ids']), 'entry', 'entries')}."
     terminal.show(result, lambda _: [done, *_remains(result, "remains")])

@@ -20,7 +20,7 @@ def _text(word: str) -> str:
 
 def _count(word: str) -> int:
     if not word.isdecimal():
-        raise argparse.ArgumentTypeError(f"{word!r} is not a whole number")
+        raise argparse.ArgumentTypeError(f"{word!r} is not a number of 0 or more")
     return int(word)
 
 

@@ -85,12 +85,12 @@ def _with_credentials(desk: Desk, masked: Collection[Memory]) -> Iterator[Memory
 
 
 def _least_valuable(entries: list[Memory], gauge: Gauge) -> list[Memory]:
-    """Minor facts and past events that stand alone: no parent, child or table goes with them."""
+    """Minor entries that stand alone: no parent, child or table goes with them."""
     contexts = {memory.context.rpartition(" › ")[2] for memory in entries}
     spare = [
         m
         for m in entries
-        if m.category in ("fact", "event", "commitment")
+        if m.category not in ("rule", "preference")
         and m.importance <= 3
         and m.text not in contexts
         and (m.approved or m.context.endswith(m.heading))

@@ -1,6 +1,7 @@
 """What accepting a summary, a pattern or a skill writes, and installing and archiving skills."""
 
 import re
+from collections.abc import Collection
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -14,43 +15,28 @@ from curator_tui.review.draft import Draft
 from curator_tui.sources.skills import check_skill
 from curator_tui.text import printable
 from curator_tui.views import Choice
-from curator_tui.workspace import layout
+from curator_tui.workspace import files, layout
 from curator_tui.workspace.document import Document, bare, split_lines
-from curator_tui.workspace.outline import SUMMARY, insert_block, sections
+from curator_tui.workspace.outline import RULE, insert_block, sections, summary_spans
 
 SUMMARIES_KEPT = 3
-
-
-def summary_spans(document: Document) -> dict[str, tuple[int, int]]:
-    """The first and last line of each day's summary, with the blank lines below it."""
-    spans: dict[str, tuple[int, int]] = {}
-    day, level = "", 0
-    for section in sections(document.lines):
-        if found := SUMMARY.match(section.title):
-            day, level = found[1], section.level
-            spans[day] = section.start, section.end
-        elif day and section.level > level:
-            spans[day] = spans[day][0], section.end
-        else:
-            day = ""
-    return spans
 
 
 def accept_summary(draft: Draft, card: Card, choice: Choice) -> None:
     # Deeper headings only, so that the whole summary stays one section.
     body = re.sub(r"(?m)^#{1,2} ", "### ", printable(card.text).strip()).replace("<!--", "\\<!--")
     title = f"{card.date} — Summary"
-    block = [f"## {title}", "", *bare(split_lines(body))]
+    block = [f"## {title}", "", *(line for line in bare(split_lines(body)) if line.strip() != RULE), "", RULE]
     main = draft.document(draft.desk.memory_path)
-    if span := summary_spans(main).get(card.date):
+    if span := summary_spans(main.lines).get(card.date):
         _cut(main, span, title)
     archive_summaries(draft, incoming=card.date)
     if placing.index_pointers(main) or not placing.has_room(draft, [f"{line}\n" for line in block]):
         draft.notice = f"{main.path} has no room for summaries, so this goes in the archive."
-    elif sum(day > card.date for day in summary_spans(main)) < SUMMARIES_KEPT:
+    elif sum(day > card.date for day in summary_spans(main.lines)) < SUMMARIES_KEPT:
         if not main.lines:
             main.append(["# Memory"])
-        later = [start - 1 for day, (start, _) in summary_spans(main).items() if day > card.date]
+        later = [start - 1 for day, (start, _) in summary_spans(main.lines).items() if day > card.date]
         insert_block(main, min(later, default=sections(main.lines)[-1].end), block, title)
         return
     _archive(draft, block)
@@ -58,9 +44,9 @@ def accept_summary(draft: Draft, card: Card, choice: Choice) -> None:
 
 def archive_summaries(draft: Draft, incoming: str = "") -> None:
     main = draft.document(draft.desk.memory_path)
-    days = sorted({*summary_spans(main), incoming} - {""})
+    days = sorted({*summary_spans(main.lines), incoming} - {""})
     for day in days[:-SUMMARIES_KEPT]:
-        if span := summary_spans(main).get(day):
+        if span := summary_spans(main.lines).get(day):
             _archive(draft, _cut(main, span, f"{day} — Summary"))
 
 
@@ -89,20 +75,37 @@ def accept_pattern(draft: Draft, card: Card, choice: Choice) -> None:
     day = draft.today
     card = replace(card, created=day)
     draft.put(card)
-    cards = (dict(draft.desk.store.cards) | draft.records.cards).values()
-    earlier = [
-        c
-        for c in cards
-        if c and c.pattern and c.status == "accepted" and c.created == day and c.id != card.id
-    ]
+    earlier = [other for other in _reported(draft, day) if other.id != card.id]
     report = draft.document(report_path(day))
-    if not report.lines or sorted(bare(report.lines)) == sorted(
-        bare(split_lines(render_report(day, earlier)))
-    ):
+    if not report.lines or _is_as_rendered(report, day, earlier):
         report.become(render_report(day, [*earlier, card]))
     else:
         # Someone else wrote or edited this report, so it is only added to.
         report.append(bare(split_lines(render_report(day, [card])))[1:])
+
+
+def withdraw_patterns(draft: Draft, change: FileChange, ids: Collection[str]) -> bool:
+    """For an undo: write the report again without these cards. False if the change is to be reverted instead."""
+    day = Path(change.path).stem
+    if change.path != report_path(day):
+        return False
+    report, cards = draft.document(change.path), _reported(draft, day)
+    if files.digest(report.raw) == change.after or not _is_as_rendered(report, day, cards):
+        return False
+    if left := [card for card in cards if card.id not in ids]:
+        report.become(render_report(day, left))
+    else:
+        report.delete()
+    return True
+
+
+def _reported(draft: Draft, day: str) -> list[Card]:
+    cards = (dict(draft.desk.store.cards) | draft.records.cards).values()
+    return [c for c in cards if c and c.pattern and c.status == "accepted" and c.created == day]
+
+
+def _is_as_rendered(report: Document, day: str, cards: list[Card]) -> bool:
+    return sorted(bare(report.lines)) == sorted(bare(split_lines(render_report(day, cards))))
 
 
 def accept_skill(draft: Draft, card: Card, choice: Choice) -> None:

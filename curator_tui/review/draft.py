@@ -92,13 +92,17 @@ class Draft:
         )
 
     def check(self) -> None:
-        """The journal keeps removed lines, so none of them may hold a credential."""
+        """The journal keeps removed lines, so none of them may hold a credential or private text."""
         for document in self.documents.values() if self.masked is None else ():
             for edit in document.edits:
                 lines = [
                     *document.lines[max(0, edit.line - 1 - CONTEXT_LINES) : edit.line - 1],
                     *edit.removed,
                 ]
+                if any("<private" in line.lower().replace("\\<", "") for line in edit.removed):
+                    raise CuratorError(
+                        f"{document.path}:{edit.line} holds private text. Edit that line by hand."
+                    )
                 if edit.removed and holds_credential(lines, len(lines) - len(edit.removed) + 1, len(lines)):
                     raise _credential_in_the_way(document.path, edit.line)
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+from functools import cache
 from itertools import count
 from typing import Any
 
@@ -12,10 +13,10 @@ from curator_tui.pipeline.facts import describe
 from curator_tui.records import Bookmark, Memory, Passage, Statement
 from curator_tui.review.desk import FOLLOWED, Desk
 from curator_tui.sources.files import decode
-from curator_tui.text import fingerprint, normalise
+from curator_tui.text import REDACTED, fingerprint, normalise
 from curator_tui.workspace import files, layout
 from curator_tui.workspace.document import refuse_conflict, split_lines
-from curator_tui.workspace.outline import SUMMARY
+from curator_tui.workspace.outline import PLACEHOLDER, SUMMARY, summary_spans
 from curator_tui.workspace.patch import Patch, reread
 
 EDIT_SIMILARITY = 70
@@ -96,8 +97,11 @@ class _Matching:
     def __init__(self, desk: Desk, contents: dict[str, str], patches: dict[str, Patch], ours: bool) -> None:
         self.desk, self.contents, self.ours = desk, contents, ours
         self.known = desk.store.memories
+        self._lines = cache(lambda path: split_lines(contents[path]))
+        self._summaries = cache(lambda path: summary_spans(self._lines(path)).values())
         found = (passage for patch in patches.values() for passage in patch.passages)
-        self.entries = [passage for passage in found if passage.kind != "heading" and normalise(passage.text)]
+        said = (p for p in found if p.kind != "heading" and normalise(p.text) not in ("", PLACEHOLDER))
+        self.entries = list(map(self._outside_summaries, said))
         self.pool: dict[str, Memory] = {}
         self.result: dict[str, Memory | None] = {}
         for memory in self.known.values():
@@ -109,6 +113,14 @@ class _Matching:
             elif patch and patch.shift and memory.start and memory.end and memory.start > patch.last:
                 start, end = memory.start + patch.shift, memory.end + patch.shift
                 self.result[memory.id] = replace(memory, start=start, end=end)
+
+    def _outside_summaries(self, passage: Passage) -> Passage:
+        """What was appended below a summary's closing rule stands under its heading, but is no part of it."""
+        if _is_summary(passage) and not any(
+            a <= passage.start <= b for a, b in self._summaries(passage.path)
+        ):
+            return replace(passage, headings=())
+        return passage
 
     def changes(self) -> dict[str, Memory | None]:
         fresh = self._match_edited(self._match_same(self.entries))
@@ -152,16 +164,21 @@ class _Matching:
 
     def _place(self, memory: Memory, passage: Passage) -> None:
         self.pool.pop(memory.id, None)
-        only_escaped = passage.text.replace("\\", "") == memory.text.replace("\\", "")
+        # The lines above can make redaction see a secret in words that were approved as they stand.
+        is_masked = memory.approved and REDACTED in passage.text
+        written = self._lines(passage.path)[passage.start - 1].strip()[2:] if is_masked else passage.text
+        is_same = written.replace("\\", "") == memory.text.replace("\\", "")
+        needs_context = not memory.approved or memory.context or passage.lead_in or passage.parents
         self.result[memory.id] = replace(
             memory,
-            text=memory.text if only_escaped else passage.text,
+            text=memory.text if is_same else passage.text,
             status="archived" if passage.path in layout.ARCHIVES else "active",
             path=passage.path,
             start=passage.start,
             end=passage.end,
             heading=passage.headings[-1] if passage.headings else "",
-            context=memory.context if memory.approved else passage.context,
+            context=passage.context if needs_context else "",
+            lines=_framed(passage),
             promoted=passage.noise == "promoted" and not memory.approved,
         )
 
@@ -189,8 +206,8 @@ class _Matching:
         offered = {memory.id for memory in lost if memory.approved or wiped}
         lines = {
             (path, normalise(line)): number
-            for path, content in self.contents.items()
-            for number, line in enumerate(split_lines(content), 1)
+            for path in self.contents
+            for number, line in enumerate(self._lines(path), 1)
         }
         for memory in missing:
             twin = twins.get(normalise(memory.text))
@@ -206,9 +223,18 @@ class _Matching:
                 # Still there, in words that the note parser passes over.
                 self.result[memory.id] = replace(memory, start=at, end=at)
             elif memory.id in offered:
-                self.result[memory.id] = replace(memory, status="vanished", start=None, end=None)
+                self.result[memory.id] = replace(memory, status="vanished")
             else:
                 self.result[memory.id] = None
+
+
+def _framed(passage: Passage) -> tuple[str, ...]:
+    frame = [f"{passage.lead_in}:"] if passage.lead_in else []
+    frame += [f"{'  ' * depth}- {parent}" for depth, parent in enumerate(passage.parents)]
+    frame += (
+        [f"| {' | '.join(passage.header)} |", "|---" * len(passage.header) + "|"] if passage.header else []
+    )
+    return () if not frame and passage.quote == f"- {passage.text}" else (*frame, *passage.quote.split("\n"))
 
 
 def _is_summary(passage: Passage) -> bool:

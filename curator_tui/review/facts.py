@@ -5,15 +5,13 @@ from msgspec.structs import replace
 from curator_tui.errors import CuratorError
 from curator_tui.pipeline.facts import describe
 from curator_tui.records import Card, Evidence, Link, Memory
-from curator_tui.review import placing
+from curator_tui.review import placing, rewording
 from curator_tui.review.draft import Draft
 from curator_tui.review.entries import as_memory
 from curator_tui.sources.redact import find_credential
-from curator_tui.text import REDACTED, fingerprint, normalise, one_line, sentences, shorten, words
+from curator_tui.text import fingerprint, negates, normalise, one_line, shorten
 from curator_tui.views import Choice
-from curator_tui.workspace import budget
-from curator_tui.workspace.document import Document
-from curator_tui.workspace.outline import Section, add_entry, as_text, insert_block, rewritten, sections
+from curator_tui.workspace.outline import remove_entry
 
 LONGEST_ENTRY = 4000
 
@@ -23,7 +21,7 @@ def checked(text: str) -> str:
     if len(text) > LONGEST_ENTRY:
         raise CuratorError(f"An entry holds at most {LONGEST_ENTRY:,} characters; this has {len(text):,}.")
     refuse_credentials(text)
-    if not normalise(line := one_line(text)):
+    if not normalise(line := one_line(text).removeprefix("- ")):
         raise CuratorError("The text is empty.")
     return line
 
@@ -97,14 +95,18 @@ def _retire(draft: Draft, old: Memory, successor: str, day: str) -> None:
 
 def _supersede(draft: Draft, old: Memory, card: Card, choice: Choice) -> None:
     document, start, count = draft.locate(old)
-    new = replace(
-        _new_memory(draft, card), text=_corrected(old.text, card), path=old.path, heading=old.heading
-    )
-    if choice.path or choice.heading or new.branch != old.branch:
-        document.replace(start, count, [], old.heading)
+    text = card.text if card.edited else rewording.corrected(document, start, old.text, card.text)
+    new = replace(_new_memory(draft, card), text=text, path=old.path, heading=old.heading)
+    # Under "Never do", a sentence that stands alone would say the opposite.
+    if choice.path or choice.heading or new.branch != old.branch or any(map(negates, old.lead)):
+        remove_entry(document, start, count, old.heading)
         new = placing.add(draft, new, choice)
     else:
-        draft.put(_rewrite(draft, new, document, start, count))
+        draft.put(
+            rewording.rewrite(
+                draft, replace(new, context=old.context if old.lead else ""), document, start, count
+            )
+        )
     stood = Evidence(document.path, start, start + count - 1, old.text, old.heading)
     _link_up(draft, new, card, choice)
     for link in draft.desk.store.links.values():
@@ -112,67 +114,6 @@ def _supersede(draft: Draft, old: Memory, card: Card, choice: Choice) -> None:
         if other and link.kind == "related":
             draft.put(Link(new.id, other, strength=link.strength))
     _retire(draft, replace(old, evidence=old.evidence or (stood,)), new.id, card.date)
-
-
-def _corrected(old: str, card: Card) -> str:
-    """Of a hand-written entry that says several things, only the sentence concerned is replaced."""
-    parts = sentences(one_line(old))
-    if len(parts) < 2 or len(sentences(card.text)) > 1 or card.edited:
-        return card.text
-    said = set(words(card.text))
-    at = max(range(len(parts)), key=lambda index: len(said & set(words(parts[index]))))
-    parts[at] = card.text if card.text[-1] in ".!?。！？" else card.text + "."
-    return " ".join(parts)
-
-
-def _rewrite(draft: Draft, memory: Memory, document: Document, start: int, count: int) -> Memory:
-    lines = document.lines[start - 1 : start - 1 + count]
-    if memory.text.count(REDACTED) > "".join(lines).count(REDACTED):
-        raise CuratorError(f"The text holds {REDACTED}, which is never written over a line. Edit it first.")
-    is_main = document.path == draft.desk.memory_path
-    if is_main and start > budget.lines_surely_loaded(placing.gauge(draft), document.lines):
-        document.replace(start, count, [], memory.heading)
-        add_entry(document, _corrections(document), memory.text)
-        draft.notice = (
-            f"That part of {document.path} may be cut by the host, so the correction moves to the top."
-        )
-        return replace(memory, heading="Corrections")
-    if lines[0].lstrip().startswith("|"):
-        _rewrite_row(document, start, memory)
-    else:
-        document.replace(start, count, [rewritten(lines, memory.text)], memory.heading)
-    return memory
-
-
-def _corrections(document: Document) -> Section:
-    outline = sections(document.lines)
-    if not any(section.title == "Corrections" for section in outline[:3]):
-        titled = len(outline) > 1 and outline[1].level == 1 and outline[1].start < 20
-        intro = outline[1] if titled else outline[0]
-        insert_block(
-            document, intro.end if intro.end < 20 else intro.start, ["## Corrections"], "Corrections"
-        )
-    return next(section for section in sections(document.lines) if section.title == "Corrections")
-
-
-def _rewrite_row(document: Document, row: int, memory: Memory) -> None:
-    """Text in a row's own `header: cell; …` form stays a row. Other text becomes a bullet under the table."""
-    lines = document.lines
-    top = bottom = row
-    while top > 1 and lines[top - 2].lstrip().startswith("|"):
-        top -= 1
-    while bottom < len(lines) and lines[bottom].lstrip().startswith("|"):
-        bottom += 1
-    header = [normalise(cell) for cell in lines[top - 1].strip().strip("|").split("|")]
-    cells = {
-        normalise(key): value for key, _, value in (part.partition(": ") for part in memory.text.split("; "))
-    }
-    if cells.keys() <= set(header):
-        row_text = " | ".join(as_text(cells.get(name, "")).replace("|", "\\|") for name in header)
-        document.replace(row, 1, [f"| {row_text} |"], memory.heading)
-    else:
-        document.replace(row, 1, [], memory.heading)
-        insert_block(document, bottom - 1, [f"- {as_text(memory.text)}"], memory.heading)
 
 
 def accept_link(draft: Draft, card: Card, choice: Choice) -> None:
@@ -195,5 +136,5 @@ def update(draft: Draft, id: str, text: str) -> None:
     document, start, count = draft.locate(memory)
     entities = describe(text, memory.context).entities
     changed = replace(memory, text=text, entities=entities, approved=not memory.is_summary, promoted=False)
-    draft.put(_rewrite(draft, changed, document, start, count))
+    draft.put(rewording.rewrite(draft, changed, document, start, count))
     draft.reported.append(id)

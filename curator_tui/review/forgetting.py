@@ -1,5 +1,6 @@
 """Takes text out of the store and out of every file that we write. Each step can safely run twice."""
 
+import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -18,8 +19,10 @@ from curator_tui.text import normalise
 from curator_tui.workspace import after_action, files
 from curator_tui.workspace.declined import in_context, is_distinctive
 from curator_tui.workspace.document import Document
+from curator_tui.workspace.outline import remove_entry
 
 BACKUPS = "backups"
+_TITLE = re.compile(r"#{1,6} |[^\s|-].*[:：]\**\s*$")
 ERASED = "(forgotten)"
 
 
@@ -31,13 +34,16 @@ class Erasure(Struct):
     evidence: list[Evidence]
     sources: bool
     verdict: Verdict
+    query: str = ""
+    excerpts: list[str] = []
+    """Parts of the texts that patterns were named after."""
 
     def needles(self) -> Needles:
         quoted = (line for piece in self.evidence for line in piece.quote.split("\n"))
-        return Needles([*self.texts, *filter(is_distinctive, quoted)])
+        return Needles([*self.texts, *self.excerpts, *filter(is_distinctive, quoted)], self.query)
 
 
-def erasure_of(desk: Desk, targets: Sequence[Statement], sources: bool) -> Erasure:
+def erasure_of(desk: Desk, targets: Sequence[Statement], sources: bool, query: str) -> Erasure:
     """The targets, with their earlier wordings and the entries and cards that say exactly the same."""
     store = desk.store
     said = {normalise(in_context(getattr(target, "context", ""), target.text)) for target in targets}
@@ -52,16 +58,14 @@ def erasure_of(desk: Desk, targets: Sequence[Statement], sources: bool) -> Erasu
         for records in (verdict.before.cards, verdict.before.memories):
             versions += [record for id, record in records.items() if record and id in ids]
     cited = (v for v in versions if not isinstance(v, Card) or v.kind in ("fact", "contradiction"))
-    count = f"{len(targets)} entries" if len(targets) > 1 else "1 entry"
-    return Erasure(
-        list(ids),
-        list(dict.fromkeys(version.text for version in versions)),
-        list(dict.fromkeys(piece for version in cited for piece in version.evidence)),
-        sources,
-        replace(
-            journal.new_verdict(desk, "forget", count), permanent=True, token=journal.request_token.get()
-        ),
-    )
+    texts = list(dict.fromkeys(version.text for version in versions))
+    evidence = list(dict.fromkeys(piece for version in cited for piece in version.evidence))
+    everything = normalise(" ".join((*texts, *(piece.quote for piece in evidence))))
+    names = (card.pattern.name for card in store.cards.values() if card.pattern)
+    excerpts = [name for name in names if is_distinctive(name) and normalise(name) in everything]
+    verdict = journal.new_verdict(desk, "forget", "1 entry" if len(ids) == 1 else f"{len(ids)} entries")
+    verdict = replace(verdict, permanent=True, token=journal.request_token.get())
+    return Erasure(list(ids), texts, evidence, sources, verdict, query, excerpts)
 
 
 def source_passages(erasure: Erasure, needles: Needles, passages: Sequence[Passage]) -> list[Passage]:
@@ -75,7 +79,12 @@ def source_passages(erasure: Erasure, needles: Needles, passages: Sequence[Passa
             for piece in cited
         )
 
-    return [p for p in passages if needles.found_in(p.text) or needles.found_in(p.quote) or is_cited(p)]
+    topic = Needles([], erasure.query)
+    return [
+        p
+        for p in passages
+        if needles.found_in(f"{p.text}\n{p.quote}") or topic.found_in(p.context) or is_cited(p)
+    ]
 
 
 def check(desk: Desk, erasure: Erasure) -> None:
@@ -108,6 +117,13 @@ def _remove_entries(draft: Draft, erasure: Erasure, needles: Needles) -> None:
             if memory.is_held:
                 tidying.remove(draft, memory, secret_ok=True)
             draft.records.memories[memory.id] = None
+    for document in list(draft.documents.values()) if erasure.query else ():
+        _drop_titles(document, Needles([], erasure.query))
+
+
+def _drop_titles(document: Document, topic: Needles) -> None:
+    """Headings and lead-ins that name the topic. What stood under them has gone with it."""
+    _drop_lines(document, lambda line: bool(_TITLE.match(line)) and topic.found_in(line))
 
 
 def erase_memory(desk: Desk, erasure: Erasure, needles: Needles) -> None:
@@ -148,6 +164,11 @@ def _clean_memory(memory: Memory, needles: Needles) -> Memory:
         return memory
     evidence = tuple(piece for piece in memory.evidence if not needles.found_in(piece.quote))
     return replace(blanked, text=memory.text, evidence=evidence)
+
+
+def cards_that_go(desk: Desk, erasure: Erasure, needles: Needles) -> list[Card]:
+    ids, waiting = set(erasure.ids), (card for card in desk.store.cards.values() if card.status == "pending")
+    return [c for c in waiting if c.kind in ("fact", "contradiction") and not _clean_card(c, ids, needles)]
 
 
 def _clean_card(card: Card, ids: set[str], needles: Needles) -> Card | None:
@@ -240,12 +261,15 @@ def _written_documents(desk: Desk) -> Iterator[str]:
 def erase_sources(desk: Desk, path: str, needles: Needles, find: Callable[[Document], list[Passage]]) -> None:
     def plan(document: Document) -> None:
         doomed: set[int] = set()
-        for passage in find(document):
+        passages = find(document)
+        parents = {passage.start for passage in passages if passage.kind == "item"}
+        for passage in passages:
             span = range(passage.start, passage.end + 1)
             holding = [number for number in span if needles.found_in(document.lines[number - 1])]
             doomed.update(holding if holding and passage.kind in ("turn", "code") else span)
         for number in sorted(doomed, reverse=True):
-            document.replace(number, 1, [])
+            remove_entry(document, number, 1, "") if number in parents else document.replace(number, 1, [])
+        _drop_titles(document, Needles([], needles.query))
 
     journal.edit(desk, path, plan)
 

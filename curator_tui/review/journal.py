@@ -13,12 +13,13 @@ from curator_tui import paths
 from curator_tui.errors import CuratorError
 from curator_tui.records import Bookmark, Edit, FileChange, Memory, Records, Verdict
 from curator_tui.review.desk import FOLLOWED, Desk, find
+from curator_tui.review.documents import withdraw_patterns
 from curator_tui.review.draft import Draft, shifted
 from curator_tui.review.entries import follow
 from curator_tui.text import normalise, shorten
 from curator_tui.views import Decision
 from curator_tui.workspace import files, layout
-from curator_tui.workspace.document import Document, bare
+from curator_tui.workspace.document import Document, bare, is_scaffold
 
 request_token: ContextVar[str] = ContextVar("request_token", default="")
 INTENT = "intent"
@@ -86,10 +87,16 @@ def _plan_undo(draft: Draft, verdict: Verdict) -> None:
     for change in reversed(verdict.files):
         if change.moved_to:
             draft.moves.append(replace(change, path=change.moved_to, moved_to=change.path))
-        else:
+        elif not withdraw_patterns(draft, change, verdict.cards):
             missing_ok = bool(verdict.after.memories) or change.path == paths.DECLINED
-            draft.document(change.path).revert(change, missing_ok)
+            changes = (change for other in store.verdicts.values() for change in other.files)
+            draft.document(change.path).revert(change, missing_ok, _headings(changes, change.path))
     draft.records = verdict.before
+
+
+def _headings(changes: Iterable[FileChange], path: str) -> set[str]:
+    edits = (edit for change in changes if change.path == path for edit in change.edits if is_scaffold(edit))
+    return {line.rstrip() for edit in edits for line in edit.added if line.strip()}
 
 
 def _run(
@@ -179,7 +186,7 @@ def _roll_back(desk: Desk, changes: Sequence[FileChange]) -> None:
             files.temporary(desk.root / change.path).unlink(missing_ok=True)
             document = Document.read(desk.root, change.path)
             if _was_applied(document, change):
-                document.revert(change, missing_ok=True)
+                document.revert(change, True, _headings([change], change.path))
                 write(desk, document)
     desk.store.write(ledger={INTENT: None})
     desk.declined.refresh()
@@ -235,7 +242,13 @@ def _moved(desk: Desk, document: Document, placed: list[Memory]) -> dict[str, Me
         return None
     first = min(edit.line for edit in edits)
     for memory in desk.store.memories.values():
-        if memory.path == document.path and memory.start and memory.start >= first and memory.id not in moved:
+        if (
+            memory.path == document.path
+            and memory.start
+            and memory.start >= first
+            and memory.is_held
+            and memory.id not in moved
+        ):
             at = memory.start
             for edit in edits:
                 if at >= edit.line + len(edit.removed):

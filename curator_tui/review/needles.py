@@ -7,22 +7,26 @@ from typing import Any, TypeVar
 import msgspec
 from ahocorasick_rs import AhoCorasick
 
-from curator_tui.text import has_cjk, normalise
+from curator_tui.text import has_cjk, normalise, sentences, stands_out
+from curator_tui.workspace.declined import is_distinctive
 from curator_tui.workspace.document import split_lines
 
 T = TypeVar("T")
-SHORTEST_CONTAINED = 10
+SHORTEST_FIELD = 10
 """Bytes. A shorter text, such as `Yes`, counts only where it is the whole line."""
+SHORTENED = 28
+"""So many characters before an ellipsis identify a text that was cut short."""
 _JSON_STRING = re.compile(r'"(?:[^"\\\n]|\\.)*"')
 
 
 class Needles:
-    def __init__(self, texts: Iterable[str]) -> None:
+    def __init__(self, texts: Iterable[str], query: str = "") -> None:
+        """The `query` counts wherever it stands as whole words, however short it is."""
+        lines = [line for whole in texts for line in whole.split("\n")]
+        pieces = [piece for line in lines for piece in sentences(line) if is_distinctive(piece)]
+        self.query = normalise(query)
         self.texts = {
-            text
-            for whole in texts
-            for line in whole.split("\n")
-            if any(map(str.isalnum, text := normalise(line)))
+            text for line in (*lines, *pieces, query) if any(map(str.isalnum, text := normalise(line)))
         }
         self._search = AhoCorasick(sorted(self.texts))
         self._joined = "\n".join(self.texts)
@@ -37,15 +41,18 @@ class Needles:
     def _found_in_line(self, line: str) -> bool:
         text = normalise(line)
         # Summaries and reports shorten long lines.
-        if line.rstrip().endswith("…") and len(text) > 30 and text[-30:] in self._joined:
+        heads = (normalise(head)[-SHORTENED:] for head in line.split("…")[:-1])
+        if any(len(head) == SHORTENED and head in self._joined for head in heads):
             return True
-        for _, start, end in self._search.find_matches_as_indexes(text, overlapping=True):
-            whole_words = not (_joins(text[start - 1 : start + 1]) or _joins(text[end - 1 : end + 1]))
-            if end - start == len(text) or (
-                whole_words and len(text[start:end].encode()) >= SHORTEST_CONTAINED
-            ):
-                return True
-        return False
+        matches = self._search.find_matches_as_indexes(text, overlapping=True)
+        return any(self._counts(text[:start], text[start:end], text[end:]) for _, start, end in matches)
+
+    def _counts(self, before: str, found: str, after: str) -> bool:
+        if _joins(before[-1:] + found[0]) or _joins(found[-1] + after[:1]):
+            return False
+        is_field = not (before.rstrip()[-1:].isalnum() or after.lstrip()[:1].isalnum())
+        is_long = len(found.encode()) >= SHORTEST_FIELD
+        return not (before or after) or found == self.query or stands_out(found) or (is_field and is_long)
 
     def without_lines(self, text: str) -> str:
         return "".join(line for line in split_lines(text) if not self.found_in(line))

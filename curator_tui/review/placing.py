@@ -12,7 +12,7 @@ from curator_tui import paths
 from curator_tui.errors import CuratorError
 from curator_tui.records import Category, Memory
 from curator_tui.review.draft import Draft
-from curator_tui.text import has_cjk, one_line, words
+from curator_tui.text import has_cjk, negates, one_line, words
 from curator_tui.views import Choice, Destination, Gauge
 from curator_tui.workspace import budget, layout
 from curator_tui.workspace.document import Document
@@ -90,16 +90,25 @@ def add(draft: Draft, memory: Memory, choice: Choice, neighbours: Sequence[Memor
     )
     document = draft.document(path)
     is_new = not document.lines
-    section = _section(document, memory, choice.heading, neighbours, draft.desk.memory_path)
+    _, section = section_for(draft, memory, replace(choice, path=path), neighbours)
     add_entry(document, section, memory.text)
     if path == draft.desk.memory_path and not has_room(draft, (), 1):
         draft.notice = f"{path} is past what {gauge(draft).host} loads, so this entry may be cut."
     elif is_new and path not in (draft.desk.memory_path, *layout.ARCHIVES) and not memory.branch:
         _point_to(draft, path)
     status = "archived" if path in layout.ARCHIVES else "active"
-    placed = replace(memory, path=path, heading=section.title, status=status, start=None, end=None)
+    placed = replace(
+        memory, context="", lines=(), path=path, heading=section.title, status=status, start=None, end=None
+    )
     draft.put(placed)
     return placed
+
+
+def section_for(
+    draft: Draft, memory: Memory, choice: Choice, neighbours: Sequence[Memory] = ()
+) -> tuple[Document, Section]:
+    document = draft.document(choice.path or draft.desk.memory_path)
+    return document, _section(document, memory, choice.heading, neighbours, draft.desk.memory_path)
 
 
 def _chosen_path(draft: Draft, choice: Choice) -> str:
@@ -147,7 +156,7 @@ def _title(path: str) -> str:
 def _section(
     document: Document, memory: Memory, wanted: str | None, neighbours: Sequence[Memory], main: str
 ) -> Section:
-    outline = _open_sections(document)
+    outline = [section for section in _open_sections(document) if not negates(section.title)]
     if wanted := one_line(wanted or "").strip("# "):
         named = (s for s in sections(document.lines) if s.title.casefold() == wanted.casefold())
         return next(named, None) or add_section(document, wanted, _title(document.path))

@@ -7,11 +7,13 @@ from curator_tui.records import Card, Cleanup, Edit, Link, Memory
 from curator_tui.review import facts, placing
 from curator_tui.review.documents import archive_summaries
 from curator_tui.review.draft import Draft
+from curator_tui.review.restoring import restore
 from curator_tui.sources.redact import redact
 from curator_tui.text import REDACTED
 from curator_tui.views import Choice
 from curator_tui.workspace import layout
 from curator_tui.workspace.document import bare, split_lines
+from curator_tui.workspace.outline import remove_entry
 
 
 def accept_cleanup(draft: Draft, card: Card, cleanup: Cleanup, choice: Choice) -> None:
@@ -30,13 +32,17 @@ def accept_cleanup(draft: Draft, card: Card, cleanup: Cleanup, choice: Choice) -
         case "merge":
             _merge(draft, targets[0], targets[1:])
         case "restore":
-            _restore(draft, targets)
+            restore(draft, targets)
         case "archive" if targets[0].is_summary:
             archive_summaries(draft)
         case "archive":
             for memory in targets:
                 remove(draft, memory)
-                placing.add(draft, memory, Choice(path=layout.ARCHIVED_ENTRIES, heading=memory.heading))
+                placing.add(
+                    draft,
+                    replace(memory, text=memory.standalone),
+                    Choice(path=layout.ARCHIVED_ENTRIES, heading=memory.heading),
+                )
         case "remove":
             for memory in targets:
                 remove(draft, memory)
@@ -55,10 +61,7 @@ def reject_cleanup(draft: Draft, cleanup: Cleanup) -> None:
 
 
 def remove(draft: Draft, memory: Memory, secret_ok: bool = False) -> None:
-    document, start, count = draft.locate(memory, secret_ok)
-    while start > 1 and document.lines[start - 2].startswith("<!-- openclaw-memory-"):
-        start, count = start - 1, count + 1
-    document.replace(start, count, [], memory.heading)
+    remove_entry(*draft.locate(memory, secret_ok), memory.heading)
     draft.records.memories[memory.id] = None
 
 
@@ -72,17 +75,6 @@ def _merge(draft: Draft, kept: Memory, repeats: list[Memory]) -> None:
     if evidence := tuple(piece for repeat in repeats for piece in repeat.evidence):
         draft.put(replace(kept, evidence=kept.evidence + evidence))
     draft.reported.append(kept.id)
-
-
-def _restore(draft: Draft, vanished: list[Memory]) -> None:
-    for memory in vanished:
-        if REDACTED in memory.text:
-            draft.notice = "An entry that held a credential was never stored whole, so it cannot come back."
-            draft.records.memories[memory.id] = None
-        else:
-            titled = memory.heading if memory.heading.lower() != "memory" else None
-            placing.add(draft, memory, Choice(path=memory.path, heading=titled))
-            draft.reported.append(memory.id)
 
 
 def _remove_credential(draft: Draft, memory: Memory) -> None:

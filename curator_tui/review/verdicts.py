@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from curator_tui import paths
 from curator_tui.errors import CuratorError
-from curator_tui.records import Card, CardKind
+from curator_tui.records import Card, CardKind, Statement
 from curator_tui.review import documents, facts, tidying
 from curator_tui.review.desk import Desk, find
 from curator_tui.review.draft import Draft
@@ -58,6 +58,7 @@ def accept(draft: Draft, cards: Sequence[Card], choice: Choice) -> None:
         raise CuratorError(
             "Forgetting and removing a credential cannot be undone, so accept that card alone."
         )
+    facts.refuse_credentials(f"{choice.path or ''}\n{choice.heading or ''}")
     # Contradictions first: each retires its older side, which may be among the cards.
     for card in sorted(cards, key=lambda card: (card.kind != "contradiction", card.date)):
         if card.id not in draft.records.cards:
@@ -81,18 +82,25 @@ def _edited(card: Card, text: str | None) -> Card:
 
 def rejection_keys(card: Card) -> list[str]:
     """What recognises the card again once the database is gone."""
-    if card.kind not in ("fact", "contradiction"):
-        return [card.id]
-    return [card.text, *(in_context(piece.heading, piece.quote) for piece in card.evidence)]
+    return _said(card) if card.kind in ("fact", "contradiction") else [card.id]
+
+
+def _said(statement: Statement) -> list[str]:
+    return [statement.text, *(in_context(piece.heading, piece.quote) for piece in statement.evidence)]
 
 
 def reject(draft: Draft, cards: Sequence[Card]) -> None:
     everything = [*cards, *(member for card in cards for member in _members(draft, card))]
+    keys = [key for card in everything for key in rejection_keys(card)]
     for card in everything:
+        if card.cleanup and card.cleanup.action == "restore":
+            # What is let go must not come back from its note.
+            keys += [
+                key for gone in filter(None, map(draft.memory, card.cleanup.targets)) for key in _said(gone)
+            ]
         draft.put(replace(card, status="rejected"))
         if card.cleanup:
             tidying.reject_cleanup(draft, card.cleanup)
-    keys = [key for card in everything for key in rejection_keys(card)]
     draft.document(paths.DECLINED).append(draft.desk.declined.lines_for("rejected", keys))
 
 

@@ -9,6 +9,7 @@ from typing import Literal
 
 from cronsim import CronSim
 
+from curator_tui import paths
 from curator_tui.pipeline.daily import draft_skills, find_patterns, summarise
 from curator_tui.records import Card, Run, Statement
 from curator_tui.review.cleanups import merge_card
@@ -43,7 +44,7 @@ class Daily:
 
     def _size(self) -> int:
         days = self._library.daily_notes().values()
-        return self._library.size(path for paths in days for path in paths)
+        return self._library.size(path for found in days for path in found)
 
     def step(self) -> bool:
         core, settings = self._core, self._core.desk.settings
@@ -111,8 +112,8 @@ class Daily:
         core, library = self._core, self._library
         settings, known = core.desk.settings.patterns, list(tray.cards.values())
         oldest = days_before(newest, settings.window_days)
-        notes = {day: paths for day, paths in library.daily_notes().items() if oldest < day <= newest}
-        by_day = {day: [p for path in paths for p in library.passages(path)] for day, paths in notes.items()}
+        notes = {day: found for day, found in library.daily_notes().items() if oldest < day <= newest}
+        by_day = {day: [p for path in found for p in library.passages(path)] for day, found in notes.items()}
         passages = [passage for found in by_day.values() for passage in found]
         calls = [call for call in core.store.calls.values() if oldest < call.evidence.date <= newest]
         facts = [
@@ -128,7 +129,10 @@ class Daily:
         skills = draft_skills(
             patterns, lessons, passages, calls, read_inventory(core.root), core.models, known
         )
-        cards = [*patterns, *skills]
+        # The reports remember what was accepted when the database no longer does.
+        reports = sorted((core.root / paths.REPORTS).glob("*.md"))[-settings.window_days :]
+        reported = "".join(file.read_text("utf-8", "replace") for file in reports)
+        cards = [*(card for card in patterns if card.id in tray.cards or card.text not in reported), *skills]
         for day in self._to_summarise(list(notes), only):
             wanted = [c for c in known if c.kind in ("fact", "contradiction") and c.status != "rejected"]
             said = [card for card in wanted if any(piece.date == day for piece in card.evidence)]

@@ -72,7 +72,7 @@ def _workspace(parts: Parts) -> Iterator[Finding]:
     yield Finding("database", "ok", f"{counts}, {len(core.store.verdicts):,} verdicts")
     notes = sum(map(len, parts.library.daily_notes().values()))
     if parts.lookout.watcher.watching:
-        yield Finding("watcher", "ok", f"{notes:,} daily notes are watched")
+        yield Finding("watcher", "ok", f"Changes are seen at once; daily notes: {notes:,}")
     else:
         yield Finding(
             "watcher", "warning", "The file system sends no events, so it is rescanned every few seconds."
@@ -88,7 +88,10 @@ def _memory(parts: Parts) -> Iterator[Finding]:
     size = f"{path} holds {described(gauge)}"
     if gauge.used > gauge.limit:
         yield Finding(
-            "budget", "warning", f"{size}; the rest is cut.", "Accept the clean-up cards in the inbox."
+            "budget",
+            "warning",
+            f"{size}; the rest is cut.",
+            "Accept any clean-up cards in the inbox, or move whole sections to memory/topics/.",
         )
     else:
         yield Finding("budget", "ok", size)

@@ -15,6 +15,7 @@ from curator_tui.service.core import Core
 from curator_tui.service.derived import Derived
 from curator_tui.service.library import NOTE_ID, Library, passages_of
 from curator_tui.service.provider import ProviderWork
+from curator_tui.text import words
 from curator_tui.views import Forgotten
 from curator_tui.workspace import files, git, git_notes, layout
 from curator_tui.workspace.document import Document
@@ -26,19 +27,20 @@ class Forgetting:
         self.under_way: list[Needles] = []
         """Recall leaves these out from the first moment."""
 
-    def forget(self, ids: Sequence[str], sources: bool, dry_run: bool) -> Forgotten:
+    def forget(self, ids: Sequence[str], sources: bool, dry_run: bool, query: str = "") -> Forgotten:
         core = self._core
-        if not ids:
+        if not (ids or words(query)):
             raise CuratorError("Name at least one id.")
         if journal.given(core.desk):
             return Forgotten({}, tuple(ids))
         targets = list({target.id: target for target in map(self._target, ids)}.values())
-        erasure = forgetting.erasure_of(core.desk, targets, sources)
-        needles, named = erasure.needles(), tuple(target.id for target in targets)
+        erasure = forgetting.erasure_of(core.desk, targets, sources, query)
+        needles, named = erasure.needles(), tuple(erasure.ids)
         forgetting.check(core.desk, erasure)
         if dry_run:
-            remains = self._remains(erasure, needles, self._find(erasure, needles))
-            return Forgotten({target.id: target.text for target in targets}, named, remains)
+            found = self._find(erasure, needles)
+            doomed = self._doomed(targets, erasure, needles, found if sources else {})
+            return Forgotten(doomed, named, self._remains(erasure, needles, found))
         self.under_way.append(needles)
         try:
             with core.turn:
@@ -47,6 +49,15 @@ class Forgetting:
                 return Forgotten({}, named, self._erase(erasure, needles))
         finally:
             self.under_way.remove(needles)
+
+    def _doomed(
+        self, targets: list[Statement], erasure: Erasure, needles: Needles, found: dict[str, list[Passage]]
+    ) -> dict[str, str]:
+        """All that goes, for the preview: records by id, and lines of notes by their place."""
+        twins = filter(None, map(self._core.store.memories.get, erasure.ids))
+        cards = forgetting.cards_that_go(self._core.desk, erasure, needles)
+        lines = {f"{path}:{p.start}": p.text for path in filter(_is_ours_to_edit, found) for p in found[path]}
+        return {record.id: record.text for record in (*targets, *twins, *cards)} | lines
 
     def finish(self) -> None:
         """What a crash or a full disk cut short."""

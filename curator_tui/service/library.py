@@ -161,7 +161,7 @@ class Library:
             if layout.is_note(path):
                 self.core.desk.unreadable[path] = str(error)
             return []
-        return [passage for passage in found if not self.core.desk.declined.hides(passage)]
+        return self.core.desk.declined.sifted(found)
 
     def _parse(self, path: str, stamp: str) -> list[Passage]:
         return passages_of(self.text(path), path)

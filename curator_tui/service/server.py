@@ -68,6 +68,10 @@ class Server:
             parts = Parts(self._root)
         except OSError as error:
             raise CuratorError(f"The service cannot start: {error}.") from error
+        memory = self._root / parts.core.desk.memory_path
+        if memory.exists() and not memory.stat().st_mode & 0o077:
+            # What is made from a private MEMORY.md is as private.
+            os.umask(0o077)
         file = self._root / paths.STATE / "service.log"
         handler = RotatingFileHandler(file, maxBytes=LOG_BYTES, backupCount=1, delay=True)
         handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))

@@ -13,6 +13,7 @@ from curator_tui.service.parts import Parts
 from curator_tui.service.tray import Changes, changes_of
 from curator_tui.text import one_line, shorten
 from curator_tui.views import Choice, Remembered
+from curator_tui.workspace.echoes import in_prose
 
 PRIOR = {"owner": 0.95, "agent": 0.8}
 MOST_TAGS, LONGEST_TAG = 20, 60
@@ -55,7 +56,7 @@ def tell(parts: Parts, card: Card, accept: bool) -> Remembered:
         return Remembered(done.memories[0], "accepted")
     parts.wait_for_first_look()
     parts.follow()
-    if desk.declined.has("forgotten", card.text):
+    if desk.declined.has("forgotten", card.text) or (not accept and in_prose(desk.declined, card.text)):
         if not accept:
             raise CuratorError(
                 "That text was forgotten. Only the owner's `remember --accept` brings it back."

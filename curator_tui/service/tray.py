@@ -7,6 +7,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from curator_tui import paths
 from curator_tui.errors import CuratorError
 from curator_tui.inference.contract import embedded_text
 from curator_tui.pipeline.facts import WORTHY
@@ -132,8 +133,25 @@ class Tray:
         ]
         outcomes = self.judge(news, changes)
         new = self.put((changes or {}) | changes_of(outcomes), **others)
+        self._decline_rewordings(news, outcomes)
         doubtful = {outcome.id for outcome in outcomes if outcome.doubtful}
         self._accept_by_rule([card for card in new if card.id not in doubtful])
+
+    def _decline_rewordings(self, candidates: Sequence[Card], outcomes: Sequence[Outcome]) -> None:
+        """Only the database knows that they repeat a rejected card, and it may be deleted."""
+        desk, matched = self._core.desk, (self.cards.get(outcome.id) for outcome in outcomes)
+        repeats = (
+            card
+            for card, match in zip(candidates, matched, strict=True)
+            if match and match.status == "rejected"
+        )
+        if (
+            keys := [key for card in repeats for key in verdicts.rejection_keys(card)]
+        ) and self._copy is None:
+            with desk.store.lock:
+                journal.edit(
+                    desk, paths.DECLINED, lambda file: file.append(desk.declined.lines_for("rejected", keys))
+                )
 
     def _cited(self) -> set[tuple[str, str]]:
         """Source lines that have become memories, perhaps in other words."""

@@ -82,9 +82,9 @@ class Upkeep:
 
     def _is_moot(self, card: Card, tray: Tray) -> bool:
         store = self._core.store
-        if card.kind == "fact":
-            # The same words have the same id.
-            same = store.memories.get(card.id)
+        if card.kind in ("fact", "contradiction"):
+            # The same words have the same id, unless the older line was edited into them.
+            same = store.memories.get(card.id) or store.memories.get(card.old.id if card.old else "")
             return bool(
                 same and same.is_held and not same.is_summary and normalise(same.text) == normalise(card.text)
             )
@@ -92,6 +92,8 @@ class Upkeep:
         def is_held(id: str) -> bool:
             return id in store.memories and store.memories[id].is_held
 
+        if card.kind == "summary":
+            return bool(card.evidence) and not any((self._core.root / e.path).exists() for e in card.evidence)
         if card.kind == "link":
             ends = [end.id for end in card.links]
             return Link(ends[0], ends[1]).id in store.links or not all(map(is_held, ends))

@@ -33,10 +33,14 @@ def render(passages: dict[str, list[Passage]], memories: Sequence[Memory], waiti
     def best(*categories: str, by_date: bool = False) -> list[str]:
         found = (memory for memory in memories if memory.category in categories)
         order = (lambda m: (m.date, m.importance)) if by_date else (lambda m: (m.importance, m.date))
-        return [memory.text for memory in heapq.nlargest(LINES_A_SECTION, found, key=order)]
+        return [memory.standalone for memory in heapq.nlargest(LINES_A_SECTION, found, key=order)]
 
     def prose(section: str) -> list[str]:
-        return [p.text for p in passages[section] if _says_something(p) and not p.checked]
+        return [
+            ": ".join(filter(None, (p.lead_in, *p.parents, p.text)))
+            for p in passages[section]
+            if _says_something(p) and not p.checked
+        ]
 
     offered = {
         "Persona": prose("Persona")[:3],

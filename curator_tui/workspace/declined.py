@@ -3,10 +3,12 @@
 import hashlib
 import os
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
 import msgspec
+from msgspec.structs import replace
 
 from curator_tui import paths
 from curator_tui.records import Passage
@@ -65,6 +67,24 @@ class Declined:
         text = passage.text
         pieces = {text, in_context(passage.context, text), *text.split("\n"), *sentences(text)}
         return any(self.has("forgotten", piece) for piece in pieces)
+
+    def sifted(self, passages: list[Passage]) -> list[Passage]:
+        """Without what was forgotten, which also leaves the context of the lines under it."""
+        if not self.any_forgotten:
+            return passages
+        hidden = [self.hides(passage) for passage in passages]
+        gone = {passage.text for passage, is_hidden in zip(passages, hidden, strict=True) if is_hidden}
+        is_kept = cache(
+            lambda part: not any(part in text for text in gone) and not self.has("forgotten", part)
+        )
+
+        def cleaned(passage: Passage) -> Passage:
+            lead_in = passage.lead_in if is_kept(passage.lead_in) else ""
+            return replace(passage, lead_in=lead_in, parents=tuple(filter(is_kept, passage.parents)))
+
+        return [
+            cleaned(passage) for passage, is_hidden in zip(passages, hidden, strict=True) if not is_hidden
+        ]
 
     def is_line_for(self, kind: Kind, text: str, line: str) -> bool:
         return f'"{kind}"' in line and any(_hash(salt, text) in line for salt in self._hashes[kind])

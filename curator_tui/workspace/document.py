@@ -3,7 +3,8 @@
 import codecs
 import difflib
 import io
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from itertools import islice
 from pathlib import Path
 
 from curator_tui.errors import CuratorError
@@ -69,6 +70,17 @@ class Document:
             if tag != "equal":
                 self.replace(new_start + 1, end - start, new[new_start:new_end])
 
+    def delete(self) -> None:
+        self.become("")
+        self._gone = True
+
+    def has_children(self, line: int, count: int) -> bool:
+        def indent(text: str) -> int:
+            return len(text.expandtabs(4)) - len(text.expandtabs(4).lstrip())
+
+        below = next(filter(str.strip, islice(self.lines, line - 1 + count, None)), "")
+        return indent(below) > indent(self.lines[line - 1])
+
     def _splice(self, line: int, count: int, added: Sequence[str], heading: str = "") -> None:
         if not self.edits:
             refuse_conflict(self.path, self._text)
@@ -92,31 +104,49 @@ class Document:
         before, after = files.digest(self.raw), files.digest(self.data())
         return FileChange(self.path, tuple(self.edits), before, after, self._was_unterminated)
 
-    def revert(self, change: FileChange, missing_ok: bool = False) -> None:
-        """Take the change back: byte for byte if nothing else has happened, else around what has."""
+    def revert(self, change: FileChange, missing_ok: bool = False, headings: Collection[str] = ()) -> None:
+        """Take the change back: byte for byte if nothing else has happened, else around what has.
+
+        `headings` are lines that we once added. One of them goes when its last entry does.
+        """
         if files.digest(self.raw) == change.after:
             for edit in reversed(change.edits):
                 self._splice(edit.line, len(edit.added), edit.removed, edit.heading)
             self._leave_unterminated = change.unterminated
         else:
             for edit in reversed(change.edits):
-                self._revert_among_others(edit, missing_ok)
+                if not is_scaffold(edit):
+                    self._revert_among_others(edit, missing_ok, headings)
         self._gone = not self.lines and (not change.before or self.raw is None)
 
-    def _revert_among_others(self, edit: Edit, missing_ok: bool) -> None:
+    def _revert_among_others(self, edit: Edit, missing_ok: bool, headings: Collection[str]) -> None:
         places = self._places(edit)
-        if _is_scaffold(edit):
-            places = [line for line in places if self._holds_nothing(line + len(edit.added))]
-            if not places:
-                return
-        if not places:
-            if missing_ok and not edit.removed:
-                return
+        if not places and missing_ok and not edit.removed:
+            return
+        line = min(places, key=lambda at: (self._anchor(at) != edit.anchor, abs(at - edit.line)), default=0)
+        if not line or (edit.added and not edit.removed and self.has_children(line, len(edit.added))):
             raise CuratorError(
                 f"Those lines of {self.path} have changed since, so they are left as they are."
             )
-        line = min(places, key=lambda line: (self._anchor(line) != edit.anchor, abs(line - edit.line)))
         self.replace(line, len(edit.added), bare(edit.removed), edit.heading)
+        if not edit.removed:
+            self._close_gap(line, headings)
+
+    def _close_gap(self, line: int, headings: Collection[str]) -> None:
+        """Where lines were taken out: drops headings of ours that now hold nothing, and a doubled blank line."""
+        lines = self.lines
+        while True:
+            above = next((at for at in range(line - 1, 0, -1) if lines[at - 1].strip()), 0)
+            title, below = (
+                lines[above - 1].rstrip() if above else "",
+                next(filter(str.strip, lines[line - 1 :]), "#"),
+            )
+            if title not in headings or not 0 < _level(below) <= _level(title):
+                break
+            self.replace(above, line - above, [])
+            line = above
+        if line > 1 and not lines[line - 2].strip() and not "".join(lines[line - 1 : line]).strip():
+            self.replace(line - 1, 1, [])
 
     def _places(self, edit: Edit) -> list[int]:
         """Where the edit's lines now stand or, if it only removed some, where those could go back."""
@@ -127,11 +157,11 @@ class Document:
         found = [at + 1 for at in starts if lines[at : at + len(wanted)] == wanted]
         return found if any(wanted) else [line for line in found if self._anchor(line) == edit.anchor]
 
-    def _holds_nothing(self, line: int) -> bool:
-        following = next((text for text in self.lines[line - 1 :] if text.strip()), "#")
-        return following.startswith("#")
+
+def _level(line: str) -> int:
+    return len(line) - len(line.lstrip("#"))
 
 
-def _is_scaffold(edit: Edit) -> bool:
+def is_scaffold(edit: Edit) -> bool:
     """A heading or blank line made for an entry; it stays while other entries stand under it."""
     return not edit.removed and all(not line.strip() or line.startswith("#") for line in edit.added)

@@ -154,10 +154,10 @@ def render_summary(memories: Sequence[Memory], links: Collection[Link], now: str
     for subject, facts in sorted(by_subject.items(), key=lambda item: -len(item[1]))[:SUBJECTS_SHOWN]:
         lines += ["", f"### {subject} ({len(facts)} facts)"]
         for memory in facts[:FACTS_A_SUBJECT]:
-            lines.append(f"- **[{_fact(memory)['type']}]** {shorten(one_line(memory.text), 300)}")
+            lines.append(f"- **[{_fact(memory)['type']}]** {shorten(one_line(memory.standalone), 300)}")
             lines.append(f"  - Date: {memory.date} | Confidence: {memory.confidence:.2f}")
             lines += [f"  - Tags: {one_line(', '.join(memory.tags))}"] if memory.tags else []
     for title, category in (("Recent Decisions", "decision"), ("Recent Learnings", "lesson")):
         recent = [memory for memory in current if memory.category == category][:RECENT_SHOWN]
-        lines += ["", f"## {title}", *(f"- **{m.date}**: {one_line(m.text)}" for m in recent)]
+        lines += ["", f"## {title}", *(f"- **{m.date}**: {one_line(m.standalone)}" for m in recent)]
     return "\n".join([*lines, ""]).encode()

@@ -1,24 +1,30 @@
 """Where in a memory file an entry can go, and how it is written there.
 
-This runs on every verdict, so it scans lines instead of parsing: a parse of 10,000 entries takes a second.
+This runs on every verdict, so it scans lines instead of parsing them.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from curator_tui.text import OWN_TAG, one_line
+from curator_tui.text import OWN_TAG, negates, one_line
 from curator_tui.workspace.document import Document
 
 SUMMARY = re.compile(r"(\d{4}-\d\d-\d\d) [—–-] Summary\b", re.IGNORECASE)
 DREAMED = re.compile(r"(Promoted From Short-Term Memory|Consolidated Memory) \(")
+RULE = "---"
+"""Closes a summary of ours, so that what others append to the file is no part of it."""
+PLACEHOLDER = "(removed)"
+"""Takes the place of a parent bullet, so that its children do not become another one's."""
 _HEADING = re.compile(r"(#{1,6})[ \t]+(.*?)[ \t#]*$")
+_UNDERLINE = re.compile(r"(?:={3,}|-{3,})\s*$")
 _BULLET = re.compile(r"([-*+])[ \t]")
+_ITEM = re.compile(r"(?:[-*+•]|\d{1,9}[.)])[ \t]")
 _ITEM_PREFIX = re.compile(r"[ \t]*(?:>[ \t]*)*(?:(?:[-*+•]|\d{1,9}[.)])[ \t]+(?:\[[ xX]\][ \t]+)?)?")
-_ANNOTATIONS = re.compile(r"(?:[ \t]*<!--\s*(?:trigger|importance|project):[^>]*-->)+[ \t]*$")
-_LEAD_IN = re.compile(r"\*\*[^*]+\*\*[:：]?\s*$|[^\s|>*+-].*[:：]\s*$")
+_COMMENT = re.compile(r"[ \t]*<!--.*?-->")
 _BLOCK_START = re.compile(r"#{1,6}(?:\s|$)|[-+*](?:\s|$)|[-*_][-*_ ]+$|>|```|~~~|<|\[[ xX]\]|\[[^\]]*\]:")
-_OPAQUE = {"```": "```", "~~~": "~~~", "<!--": "-->", "<private>": "</private>"}
+_FENCE = re.compile(r"\s*(?:[-*+] )?(`{3,}(?!.*`)|~{3,})")
+_UNCLOSED = re.compile(r"(?i)(?<![\\`])(?:(<!--)(?!.*-->)|<private>(?!.*</private>))")
 
 
 @dataclass
@@ -33,26 +39,67 @@ class Section:
     """A daily summary or dreaming's output, or part of one: no place for an entry."""
 
 
-def sections(lines: Sequence[str]) -> list[Section]:
-    found = [Section("", 0, 0, len(lines))]
-    closer, opened, dated_level = "", 0, 0
+def _opaque(lines: Sequence[str]) -> Iterator[range]:
+    """The lines of front matter, fences, comments and private blocks. One left open reaches past the end."""
+
+    def until(start: int, closer: str) -> range:
+        closing = (at for at in range(start, len(lines)) if re.search(closer, lines[at]))
+        return range(start, next(closing, len(lines)) + 2)
+
+    block = until(1, r"^---\s*$") if lines and lines[0].rstrip() == RULE else range(0)
+    block = block if block.stop <= len(lines) + 1 else range(0)
+    yield block
     for number, line in enumerate(lines, 1):
-        if closer:
-            closer = "" if closer in line else closer
-        elif line[0] == "#" and (heading := _HEADING.match(line.rstrip())):
-            level, title = len(heading[1]), heading[2]
-            if not dated_level or level <= dated_level:
-                dated_level = level if SUMMARY.match(title) or DREAMED.match(title) else 0
-            found[-1].end = number - 1
-            found.append(Section(title, level, number, len(lines), bool(dated_level)))
-        elif line[0] in "`~<":
-            opener = next((mark for mark in _OPAQUE if line.startswith(mark)), "")
-            if opener and _OPAQUE[opener] not in line.lstrip(opener[0]):
-                closer, opened = _OPAQUE[opener], number
-    if closer:
-        # Nothing may go after a fence or comment that never closes.
-        found[-1].end = opened - 1
+        if ("<" in line or "```" in line or "~~~" in line) and number not in block:
+            if fence := _FENCE.match(line):
+                yield (block := until(number, rf"^\s*{fence[1]}{fence[1][0]}*\s*$"))
+            elif opener := _UNCLOSED.search(line):
+                yield (block := until(number, "-->" if opener[1] else "(?i)</private>"))
+
+
+def sections(lines: Sequence[str]) -> list[Section]:
+    blocks = list(_opaque(lines))
+    hidden = {number for block in blocks for number in block}
+    # Nothing may go after a fence or comment that never closes.
+    last = blocks[-1].start - 1 if len(lines) + 1 in hidden else len(lines)
+    found, dated_level = [Section("", 0, 0, last)], 0
+    for number, line in enumerate(lines, 1):
+        if line[0] not in "#=-" or (line[1:2] == " " and line[0] == "-") or number in hidden:
+            continue
+        if heading := _HEADING.match(line.rstrip()):
+            level, title, top = len(heading[1]), heading[2], number
+        elif _UNDERLINE.match(line) and _is_lone_line(lines, number - 1):
+            level, title, top = 1 if line[0] == "=" else 2, lines[number - 2].strip(), number - 1
+        else:
+            continue
+        if not dated_level or level <= dated_level:
+            dated_level = level if SUMMARY.match(title) or DREAMED.match(title) else 0
+        found[-1].end = top - 1
+        found.append(Section(title, level, number, last, bool(dated_level)))
     return found
+
+
+def _is_lone_line(lines: Sequence[str], number: int) -> bool:
+    is_first = number == 1 or (number > 1 and not lines[number - 2].strip())
+    return is_first and lines[number - 1][0].isalnum() and not _ITEM.match(lines[number - 1])
+
+
+def summary_spans(lines: Sequence[str]) -> dict[str, tuple[int, int]]:
+    """The first and last line of each day's summary, with the blank lines below it."""
+    spans: dict[str, tuple[int, int]] = {}
+    day, level = "", 0
+    for section in sections(lines):
+        if found := SUMMARY.match(section.title):
+            day, level = found[1], section.level
+            spans[day] = section.start, section.end
+        elif day and section.level > level:
+            spans[day] = spans[day][0], section.end
+        else:
+            day = ""
+    for day, (start, end) in spans.items():
+        rule = next((number for number in range(start, end + 1) if lines[number - 1].strip() == RULE), end)
+        spans[day] = start, next((number for number in range(rule, end) if lines[number].strip()), end)
+    return spans
 
 
 def as_text(text: str) -> str:
@@ -62,19 +109,43 @@ def as_text(text: str) -> str:
 
 
 def add_entry(document: Document, section: Section, text: str) -> None:
-    """As the section's last bullet, but above any lead-in, whose meaning it would otherwise take on."""
-    lines, end, mark = document.lines, section.start, ""
-    for number in range(section.start + 1, section.end + 1):
-        line = lines[number - 1]
-        if bullet := _BULLET.match(line):
-            end, mark = number, bullet[1]
-        elif _LEAD_IN.match(line) and not any(
-            text.startswith("```") for text in lines[section.start : number]
-        ):
-            break
-        elif line.strip() and (line.strip() != "---" or not section.start):
-            end, mark = number, mark if line[0] in " \t" else ""
+    end, mark = _open_end(document.lines, section)
     insert_block(document, end, [f"{mark or '-'} {as_text(text)}"], section.title, tight=bool(mark))
+
+
+def add_block(document: Document, section: Section, block: Sequence[str]) -> None:
+    insert_block(document, _open_end(document.lines, section)[0], block, section.title)
+
+
+def _open_end(lines: Sequence[str], section: Section) -> tuple[int, str]:
+    """The section's last line above any lead-in, whose meaning an entry would take on, and its list mark."""
+    own = lines[section.start : section.end]
+    hidden = (
+        {number for block in _opaque(own) for number in block}
+        if (own and own[0].strip() != RULE) or not section.start
+        else ()
+    )
+    end, mark = 0, ""
+    for number, line in enumerate(own, 1):
+        if number in hidden:
+            end, mark = number, mark if line[0] in " \t" else ""
+        elif bullet := _BULLET.match(line):
+            end, mark = number, bullet[1]
+        elif line.strip() and line.strip() != RULE:
+            if _leads_in(line, is_wrapped=bool(mark) and end == number - 1):
+                break
+            end, mark = number, mark if line[0] in " \t" else ""
+    return section.start + end, mark
+
+
+def _leads_in(line: str, is_wrapped: bool) -> bool:
+    text = line.rstrip()
+    if text[0] in " \t|>" or text.startswith("<!--") or _ITEM.match(text):
+        return False
+    is_sentence = text.rstrip("*_)").endswith((".", "!", "?", "。", "！", "？")) or (
+        is_wrapped and text[-1] not in ":："
+    )
+    return not is_sentence or "**" in text[:6] or negates(text)
 
 
 def insert_block(
@@ -82,21 +153,13 @@ def insert_block(
 ) -> None:
     """Below line `after`, with blank lines where needed. They are edits of their own, for undo."""
     lines = document.lines
-    if (
-        after
-        and not tight
-        and lines[after - 1].strip()
-        and not (_is_heading(lines[after - 1]) and block[0][0] != "#")
-    ):
+    above = lines[after - 1].strip() if after else ""
+    if above and not tight and not (_HEADING.match(above) and block[0][0] != "#"):
         document.replace(after + 1, 0, [""], heading)
         after += 1
     if after < len(lines) and lines[after].strip() and not (tight and _BULLET.match(lines[after])):
         document.replace(after + 1, 0, [""], heading)
     document.replace(after + 1, 0, block, heading)
-
-
-def _is_heading(line: str) -> bool:
-    return bool(_HEADING.match(line.rstrip()))
 
 
 def add_section(document: Document, title: str, file_title: str) -> Section:
@@ -112,7 +175,21 @@ def add_section(document: Document, title: str, file_title: str) -> Section:
 
 
 def rewritten(lines: Sequence[str], text: str) -> str:
-    """An entry's lines with new text, keeping its indent, list mark and OpenClaw's annotations."""
+    """An entry's lines with new text, keeping its indent, list mark and comments."""
     prefix = _ITEM_PREFIX.match(lines[0])
-    annotations = _ANNOTATIONS.search(lines[-1].rstrip("\r\n"))
-    return f"{prefix[0] if prefix else ''}{as_text(text)}{annotations[0] if annotations else ''}"
+    comments = "".join(
+        comment for line in lines for comment in _COMMENT.findall(line) if comment.strip() not in text
+    )
+    return f"{prefix[0] if prefix else ''}{as_text(text)}{comments}"
+
+
+def remove_entry(document: Document, start: int, count: int, heading: str) -> None:
+    lines = document.lines
+    kept = (
+        [rewritten([_COMMENT.sub("", lines[start - 1])], PLACEHOLDER)]
+        if document.has_children(start, count)
+        else []
+    )
+    while start > 1 and lines[start - 2].startswith("<!-- openclaw-memory-"):
+        start, count = start - 1, count + 1
+    document.replace(start, count, kept, heading)

@@ -104,7 +104,7 @@ def test_reverting_keeps_a_line_that_someone_added_since(raw, text, pick, at):
     change = document.change()
     document.replace(min(at, len(document.lines)) + 1, 0, ["- theirs"])
     again = Document("MEMORY.md", document.data())
-    again.revert(change)
+    again.revert(change, headings={"## Facts"})
     left = [line.strip() for line in again.lines if line.strip()]
     assert "- theirs" in left
     assert not any("zebra" in line for line in left)

@@ -4,6 +4,7 @@ import subprocess
 import pytest
 
 from curator_tui import CuratorError
+from curator_tui.records import Pattern
 from curator_tui.review import forgetting
 from curator_tui.views import Filters
 from tests.core.inside import files_holding
@@ -101,3 +102,57 @@ def test_only_the_owner_brings_it_back(ws, app, kept):
     app.close()
     shutil.rmtree(ws.root / ".curator")
     assert app.get(id).memory.approved
+
+
+def test_a_parents_children_stay_where_they_are_and_lose_its_words(ws, app):
+    ws.write(
+        "MEMORY.md",
+        people := "- Marek\n  - Drives a van\n- Odile the quokka keeper\n  - Is allergic to nuts\n",
+    )
+    ws.write(PATH, people)
+    app.curate()
+    app.forget([next(memory.id for memory in app.memories() if "Odile" in memory.text)])
+    assert ws.read("MEMORY.md") == people.replace("Odile the quokka keeper", "(removed)")
+    assert files_holding(ws.root, "quokka") == [PATH]
+
+
+def test_a_query_takes_a_heading_with_all_that_stands_under_it(ws, app):
+    ws.write("MEMORY.md", "## Thessaly Varga\n- Likes tulips\n\n## Pets\n- The cat is called Ada\n")
+    ws.write(PATH, "## Trip with Thessaly\n- Decided to always meet on Tuesdays at the library\n")
+    app.curate()
+    app.accept([app.cards("fact")[0].id])
+    app.forget(app.matching("thessaly"), sources=True, query="thessaly")
+    assert (files_holding(ws.root, "thessaly"), app.texts()) == ([], ["The cat is called Ada"])
+
+
+def test_what_was_deleted_by_hand_can_still_be_cleared_from_the_disk(ws, app):
+    ws.write("MEMORY.md", f"- {TEXT}\n- {OTHER}\n")
+    app.curate()
+    ws.write("MEMORY.md", f"- {OTHER}\n")
+    app.forget(app.matching("quokka"), query="quokka")
+    assert files_holding(ws.root, "quokka") == []
+
+
+def test_the_preview_lists_all_that_goes_and_a_short_text_takes_no_other_line(ws, app):
+    ws.write(
+        "MEMORY.md",
+        "## Web\n- Use Postgres\n- Owned by the platform team here\n## Mail\n- Owned by the platform team here\n",
+    )
+    ws.write(PATH, note := "- Never use Postgres for the cache, we decided on Redis\n")
+    app.curate()
+    short, twin, _ = sorted(app.memories(), key=lambda memory: memory.start)
+    assert len(app.forget([twin.id], dry_run=True).texts) == 2
+    ws.write(PATH, note + "- Reminder: use Postgres.\n")
+    assert list(app.forget([short.id], sources=True, dry_run=True).texts) == [short.id, f"{PATH}:2"]
+    app.forget([short.id], sources=True)
+    assert ws.read(PATH) == note
+    assert app.recall("Redis cache")
+
+
+def test_a_pattern_that_was_named_after_the_text_loses_it(ws, app):
+    name = "Courier came with the Zanzibar quokka and nobody was in"
+    id = app.keep(f"{name}, again. Rebooked for Friday")
+    pattern = Pattern("event", name, {"2026-02-01": 3}, f"Handle “{name[:45]}…”, and keep that as a rule.")
+    app.accept([app.stage(f"{name} (3 times)", kind="pattern", pattern=pattern)])
+    app.forget([id])
+    assert files_holding(ws.root, "quokka") == []

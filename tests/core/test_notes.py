@@ -201,3 +201,15 @@ def test_markdown_is_imported_once_and_accepted_as_a_whole(ws, app, tmp_path):
     assert len(app.accept([imported.card]).memories) == 2
     with pytest.raises(CuratorError, match="does not exist"):
         app.import_from("markdown", str(tmp_path / "missing"))
+
+
+def test_an_entry_that_was_let_go_does_not_return_with_its_moved_note(ws, app):
+    note = ws.write(PATH, NOTE)
+    app.curate()
+    app.accept([app.inbox()[0].id])
+    ws.write("MEMORY.md", "# Memory\n")
+    app.reject([app.cards("restore")[0].id])
+    app.close()
+    shutil.rmtree(ws.root / ".curator")
+    note.rename(ws.root / "memory/2026-02-15-moved.md")
+    assert cited(app) == []

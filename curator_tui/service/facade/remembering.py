@@ -75,11 +75,13 @@ class Remembering(Base):
 
         return self._decide("unlink", _pair(first, second), plan)
 
-    def forget(self, ids: Sequence[str], sources: bool = False, dry_run: bool = False) -> Forgotten:
+    def forget(
+        self, ids: Sequence[str], sources: bool = False, dry_run: bool = False, query: str = ""
+    ) -> Forgotten:
         self._follow()
         if not self._parts.library.files:
             self._parts.worker.drain("watching")
-        return self._parts.forgetting.forget(ids, sources, dry_run)
+        return self._parts.forgetting.forget(ids, sources, dry_run, query)
 
     def matching(self, query: str) -> list[str]:
         self._follow()
@@ -92,8 +94,12 @@ class Remembering(Base):
             for c in self._store.cards.values()
             if c.kind in ("fact", "contradiction") and c.status != "accepted"
         )
-        texts = {found.id: found.text for found in (*self._store.memories.values(), *cards)}
-        texts |= {hit.id: hit.text for hit in notes if fingerprint(hit.text) not in texts}
+        texts = {card.id: card.text for card in cards}
+        texts |= {
+            memory.id: f"{memory.context} {memory.heading} {memory.text}"
+            for memory in self._store.memories.values()
+        }
+        texts |= {hit.id: f"{hit.context} {hit.text}" for hit in notes if fingerprint(hit.text) not in texts}
         return [id for id, text in texts.items() if wanted.issubset(words(text))]
 
 
