@@ -4,10 +4,10 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 
-from curator_tui.text import CJK
+from curator_tui.text import CJK, stands_out
 from curator_tui.workspace.declined import Declined
 
-SHORTEST_BYTES, LONGEST_SPAN = 10, 400
+LONGEST_SPAN = 400
 _WORD_STARTS = re.compile(rf"(?<!\w)\S|[{CJK}]|(?<=[{CJK}])\S")
 _WORD_ENDS = re.compile(rf"\S(?!\w)|[^\s{CJK}](?=[{CJK}])")
 # After what `grep -n`, `cat -n`, a diff or JSON puts in front of a line, or after a sentence.
@@ -44,5 +44,5 @@ def _spans(text: str, starts: list[int], ends: list[int], most: int) -> Iterator
         for end in ends[first : first + most]:
             if end - start > LONGEST_SPAN:
                 break
-            if len(span := text[start:end]) * (1 if span.isascii() else 3) >= SHORTEST_BYTES:
+            if stands_out(span := text[start:end]):
                 yield span
