@@ -116,7 +116,7 @@ class Remembering(Protocol):
         """
 
     def matching(self, query: str) -> list[str]:
-        """For `forget`: the ids of all memories, cards and note lines that, with their headings, hold every word."""
+        """For `forget`: the ids of the memories, cards and note lines whose text or heading has every word."""
 
 
 class Assisting(Protocol):

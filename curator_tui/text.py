@@ -20,8 +20,8 @@ _CONTROL = re.compile(
 _LIST_MARK = re.compile(r"^\s*(?:[-*+•]|\d{1,3}[.)])\s+")
 _SENTENCE_END = re.compile(r"(?<=[。！？])|(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)\s+(?=[^a-z\s])")
 _NEGATING = re.compile(
-    r"(?i)\b(?:not|never|don['’]?ts?|no longer|avoid|old|outdated|obsolete|deprecated|rejected|forbidden|banned)\b"
-    r"|不要|不再|禁止|严禁|废弃|过时|[❌🚫⛔]"
+    r"(?i)\b(?:not|never|don['’]?ts?|no longer|avoid|old|outdated|obsolete|deprecated|rejected"
+    r"|forbidden|banned)\b|不要|不再|禁止|严禁|废弃|过时|[❌🚫⛔]"
 )
 
 

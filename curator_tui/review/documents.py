@@ -85,7 +85,7 @@ def accept_pattern(draft: Draft, card: Card, choice: Choice) -> None:
 
 
 def withdraw_patterns(draft: Draft, change: FileChange, ids: Collection[str]) -> bool:
-    """For an undo: write the report again without these cards. False if the change is to be reverted instead."""
+    """For an undo: write the report again without these cards. False if it is to be reverted instead."""
     day = Path(change.path).stem
     if change.path != report_path(day):
         return False

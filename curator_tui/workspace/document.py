@@ -133,7 +133,7 @@ class Document:
             self._close_gap(line, headings)
 
     def _close_gap(self, line: int, headings: Collection[str]) -> None:
-        """Where lines were taken out: drops headings of ours that now hold nothing, and a doubled blank line."""
+        """Where lines were taken out: drops our headings that now hold nothing, and a doubled blank line."""
         lines = self.lines
         while True:
             above = next((at for at in range(line - 1, 0, -1) if lines[at - 1].strip()), 0)

@@ -86,9 +86,9 @@ def test_an_entry_never_lands_where_it_would_mean_something_else(ws, app, saved)
     ("old", "new", "result"),
     [
         (
-            "The offsite backup starts at 02:30. It goes to Backblaze. Keep 30 snapshots.",
+            "The offsite backup starts at 02:30. It goes to B2. Keep 30 snapshots.",
             "Keep 60 snapshots of the offsite backup",
-            "The offsite backup starts at 02:30. It goes to Backblaze. Keep 60 snapshots of the offsite backup.",
+            "The offsite backup starts at 02:30. It goes to B2. Keep 60 snapshots of the offsite backup.",
         ),
         (
             "备份每天凌晨两点开始。数据存到阿里云。",
