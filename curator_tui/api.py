@@ -116,7 +116,7 @@ class Remembering(Protocol):
         """
 
     def matching(self, query: str) -> list[str]:
-        """For `forget`: the ids of the memories, cards and note lines whose text or heading has every word."""
+        """For `forget`: the memories, cards and note lines whose text or heading has every word."""
 
 
 class Assisting(Protocol):

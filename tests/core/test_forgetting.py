@@ -136,7 +136,7 @@ def test_what_was_deleted_by_hand_can_still_be_cleared_from_the_disk(ws, app):
 def test_the_preview_lists_all_that_goes_and_a_short_text_takes_no_other_line(ws, app):
     ws.write(
         "MEMORY.md",
-        "## Web\n- Use Postgres\n- Owned by the web platform team\n## Mail\n- Owned by the web platform team\n",
+        "## Web\n- Use Postgres\n- Owned by the platform teams\n## Mail\n- Owned by the platform teams\n",
     )
     ws.write(PATH, note := "- Never use Postgres for the cache, we decided on Redis\n")
     app.curate()
