@@ -10,7 +10,7 @@ from pathlib import Path
 
 from curator_tui import paths
 from curator_tui.cli.terminal import Terminal, short_path
-from curator_tui.client.wire import service_command
+from curator_tui.client.wire import service_command, service_environment
 from curator_tui.errors import CuratorError
 
 DEMO_SKILLS_INSTALLED = datetime(2026, 1, 15).timestamp()
@@ -96,7 +96,7 @@ def serve(terminal: Terminal, args: Namespace) -> None:
         {"workspace": terminal.workspace, "pid": os.getpid()}, lambda _: ["Ctrl-C stops the service."]
     )
     sys.stdout.flush()
-    os.execv(sys.executable, service_command(terminal.workspace))
+    os.execve(sys.executable, service_command(terminal.workspace), service_environment())
 
 
 def stop(terminal: Terminal, args: Namespace) -> None:

@@ -35,6 +35,11 @@ def service_command(workspace: str) -> list[str]:
     return [sys.executable, "-P", "-m", "curator_tui.service", workspace]
 
 
+def service_environment() -> dict[str, str]:
+    # Each of glibc's arenas keeps what was freed in it. Idle BLAS threads spin on cores that the models need.
+    return {**os.environ, "MALLOC_ARENA_MAX": "1", "OPENBLAS_NUM_THREADS": "1"}
+
+
 class Connection:
     """For one thread at a time."""
 
@@ -94,6 +99,7 @@ class Connection:
             stderr=subprocess.PIPE,
             start_new_session=True,
             cwd="/",
+            env=service_environment(),
         )
         if done.returncode > 0:
             raise CuratorError(done.stderr.decode(errors="replace").strip().rpartition("\n")[2])

@@ -50,8 +50,6 @@ def main() -> None:
         if os.fork():
             os._exit(0)
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
-    # Our sums are small, and idle BLAS threads spin on the cores that the models need.
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
     from curator_tui.service.server import Server
 
