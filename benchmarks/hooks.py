@@ -1,6 +1,6 @@
 """Times each hook, whole process, and each MCP tool against `python -c pass`: idle, then during an import.
 
-python benchmarks/hooks.py [--memories 1000] [--runs 15] [--conversations 10000]
+python -m benchmarks.hooks [--memories 1000] [--runs 15] [--conversations 10000]
 """
 
 import argparse
@@ -14,10 +14,10 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from statistics import median
 
-import workspaces
 from mcp import Client, StdioServerParameters
-from measure import command, scratch_workspace, table, timed
 
+from benchmarks import workspaces
+from benchmarks.measure import command, scratch_workspace, table, timed
 from curator_tui import connect
 from curator_tui.agents.install.steps import curator
 from curator_tui.client.wire import Connection

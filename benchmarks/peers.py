@@ -1,7 +1,7 @@
 """Curator and mempalace on the same notes, in one run.
 
     uv venv /tmp/mempalace && uv pip install -p /tmp/mempalace mempalace==3.11.0 'tokenizers<1'
-    python benchmarks/peers.py locomo10.json /tmp/mempalace/bin/mempalace [--sessions N] [--searches N]
+    python -m benchmarks.peers locomo10.json /tmp/mempalace/bin/mempalace [--sessions N] [--searches N]
 
 Every session of the LoCoMo file (snap-research/LoCoMo) becomes a daily note with a bullet for each turn, and
 its questions are the queries. Both tools have their models on disk before the clock starts.
@@ -18,8 +18,8 @@ from pathlib import Path
 from statistics import median
 
 from huggingface_hub import hf_hub_download
-from measure import command, scratch_workspace, table, timed
 
+from benchmarks.measure import command, scratch_workspace, table, timed
 from curator_tui import connect
 from curator_tui.inference.local import LocalModels
 

@@ -1,6 +1,6 @@
 """How well the check on a provider's sentences tells faithful ones from altered ones.
 
-    python benchmarks/provider_checks.py FOLDER_OF_NOTES [PAIRS.jsonl]
+    python -m benchmarks.provider_checks FOLDER_OF_NOTES [PAIRS.jsonl]
 
 Each sentence of the notes is offered against its own passage: as it stands, behind its heading, and with one
 thing changed; these meet the word checks alone. PAIRS has lines of {"old", "new", "relation"}, and "new" is
@@ -13,8 +13,7 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
-from measure import table
-
+from benchmarks.measure import table
 from curator_tui.inference.local import LocalModels
 from curator_tui.pipeline.refining.support import contradicts, could_repeat, supported
 from curator_tui.sources.markdown import parse

@@ -1,6 +1,6 @@
 """Speed of the local models, and of relating notes to memory.
 
-    python benchmarks/relating.py [--encoder multilingual] [--memories 10000] [--locomo FILE]
+    python -m benchmarks.relating [--encoder multilingual] [--memories 10000] [--locomo FILE]
 
 FILE holds LoCoMo conversations; their turns are staged as a backlog of bullets.
 """
@@ -14,9 +14,9 @@ from pathlib import Path
 
 import numpy as np
 import psutil
-from measure import table, timed
-from workspaces import note, sentence
 
+from benchmarks.measure import table, timed
+from benchmarks.workspaces import note, sentence
 from curator_tui.inference.local import LocalModels
 from curator_tui.pipeline.facts import propose
 from curator_tui.pipeline.relating import Stager

@@ -1,6 +1,6 @@
 """Speed and memory of the search index, in one process.
 
-    python benchmarks/search.py [--passages 100000]
+    python -m benchmarks.search [--passages 100000]
 
 The passages have 25 words from a Zipf vocabulary, and there is a memory for every ten. Embedding them all
 would take minutes, so their vectors are random, which costs an exact scan the same. Queries go through the
@@ -16,8 +16,8 @@ from pathlib import Path
 
 import numpy as np
 import psutil
-from measure import percentile, table, timed
 
+from benchmarks.measure import percentile, table, timed
 from curator_tui.inference.local import LocalModels
 from curator_tui.inference.local.catalog import ENCODERS, WORD_PIECES
 from curator_tui.search import Doc, SearchIndex
