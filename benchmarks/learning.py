@@ -3,7 +3,7 @@
     python -m benchmarks.learning [typical|hard]
 
 Each labelled workspace is ranked by weights that were trained without it. A simulated owner gives verdicts on
-the best 50 cards; the rest are then ordered with and without learning. Workspaces with under 80 cards are
+the best 50 cards; the rest are then ordered with and without learning. Workspaces with under 70 cards are
 left out.
 """
 
@@ -47,7 +47,7 @@ def main(folder="typical"):
     trainer, inboxes = Trainer(), []
     for workspace in training_workspaces(f"{folder}/*.txt"):
         cards = trainer.held_out_inbox(workspace, workspace.encoder)
-        if len(cards) >= VERDICTS + NEXT + 10:
+        if len(cards) >= VERDICTS + NEXT:
             inboxes.append((workspace, cards, trainer.models[workspace.encoder]))
     if not inboxes:
         sys.exit(__doc__)

@@ -119,7 +119,8 @@ def test_a_cross_never_covers_the_next_line(texts):
 def test_a_cut_says_who_is_meant(texts):
     (text,) = texts(
         "- Bertil asked why the flyer went out twice. I went through the jobs, found two that were enabled"
-        " and removed the older one this morning, then sent an apology. Flyers must always be shown to him first.\n"
+        " and removed the older one this morning, then sent an apology."
+        " Flyers must always be shown to him first.\n"
     )
     assert text == "Bertil: Flyers must always be shown to him first."
 

@@ -11,7 +11,7 @@ from curator_tui.records import Card, Passage
 
 __all__ = ["WORTHY", "describe", "propose", "rerank"]
 
-WORTHY = 0.1
+WORTHY = 0.15
 """A candidate with a lower prior is not staged."""
 
 
