@@ -27,7 +27,7 @@ def _workspace(shell: "Shell", room: int) -> str:
 
 
 def tabs(shell: "Shell", width: int) -> Line:
-    counts = {"inbox": len(shell.inbox.items or ())}
+    counts = {"inbox": shell.inbox.total()}
     if status := shell.status:
         counts |= {"patterns": status.pending.get("pattern", 0), "skills": status.pending.get("skill", 0)}
         counts["memory"] = status.memories

@@ -17,11 +17,12 @@ def _listed(texts: Iterable[str], role: str) -> Iterator[Line]:
     return (Line([Span(text)], [Span("• ", role)]) for text in texts)
 
 
-async def forget(shell: "Shell", ids: list[str]) -> None:
-    if not ids:
+async def forget(shell: "Shell", ids: list[str], query: str = "", sources: bool = False) -> None:
+    """`query` found the ids, and leaves headings and History too. With `sources`, so do lines of notes."""
+    if not (ids or query):
         return shell.explain("There is nothing here to forget.")
 
-    async def go(sources: bool) -> None:
+    async def go() -> None:
         reader = Reader("Forget", [say("Forgetting…", "muted")])
 
         def done(result: Forgotten) -> None:
@@ -34,18 +35,23 @@ async def forget(shell: "Shell", ids: list[str]) -> None:
             elif result.remains:
                 shell.notify("\n".join(result.remains), title="The text remains in", timeout=20, markup=False)
 
-        shell.then(shell.backend.in_order(lambda api: api.forget(ids, sources)), done, reader.fail)
+        shell.then(
+            shell.backend.in_order(lambda api: api.forget(ids, sources, query=query)), done, reader.fail
+        )
         await shell.push_screen(reader)
 
-    preview = await shell.fetch(lambda api: api.forget(ids, dry_run=True))
+    preview = await shell.fetch(lambda api: api.forget(ids, sources, True, query))
     lines = [
         parts.callout("This cannot be undone.", "warning"),
         BLANK,
         *_listed(preview.texts.values(), "error"),
     ]
-    answers = [Answer("y", "forget", partial(go, False))]
+    if query:
+        lines += [BLANK, say(f"“{query}” also leaves headings, History and reports.")]
+    answers = [Answer("y", "forget", go)]
     if preview.remains:
         lines += [*parts.section("Also in"), *_listed(preview.remains, "muted")]
-        answers.append(Answer("s", "also remove its lines from the notes", partial(go, True)))
-    heading = f"Forget {parts.count(len(preview.texts), 'entry', 'entries')}?"
-    return await shell.push_screen(Reader(heading, lines, *answers))
+        if not sources:
+            answers.append(Answer("s", "include the notes…", partial(forget, shell, ids, query, True)))
+    what = parts.count(len(preview.texts), "entry", "entries") if preview.texts else f"“{query}”"
+    return await shell.push_screen(Reader(f"Forget {what}{', notes included' * sources}?", lines, *answers))

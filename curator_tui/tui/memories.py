@@ -26,7 +26,7 @@ def row(item: Entry, roomy: bool) -> Line:
             highlighted(item.text, item.matches), [Span(f"{item.origin:<8}", ORIGINS[item.origin])], right
         )
     role = "" if item.status == "active" else "muted"
-    return Line(inline(item.text, role), [parts.category_mark(item.category)], right)
+    return Line(inline(item.standalone, role), [parts.category_mark(item.category)], right)
 
 
 def title(item: Entry) -> str:
@@ -49,8 +49,9 @@ def _standing(memory: Memory) -> Iterator[Line]:
 
 
 def detail(item: Entry, node: Node | None) -> Iterator[Line]:
-    yield Line(highlighted(item.text, item.matches if isinstance(item, Hit) else (), "bold"))
     memory = item if isinstance(item, Memory) else node and node.memory
+    text = memory.standalone if memory else item.text
+    yield Line(highlighted(text, item.matches if isinstance(item, Hit) else (), "bold"))
     if memory:
         yield from _standing(memory)
     elif isinstance(item, Hit):

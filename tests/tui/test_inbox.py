@@ -1,4 +1,5 @@
 from curator_tui.text import fingerprint
+from curator_tui.tui.panes import inbox
 from tests.tui.shop import BACKUP, INVOICES, MEMORY, OLD_BACKUP, ORDERS, PAYMENT, ROUTER, TINS
 
 
@@ -76,6 +77,19 @@ async def test_cards_arrive_behind_the_cursor_and_their_text_stays_text(ws, scre
         for tab in "45":
             await you.press(tab)
             await you.sees(marked_up)
+
+
+async def test_a_long_backlog_is_fetched_as_far_as_it_is_needed(shop, screen, monkeypatch):
+    monkeypatch.setattr(inbox, "PAGE", 2)
+    async with screen() as you:
+        await you.press("B")
+        await you.sees("Backlog: 5 ")
+        assert you.listed == [BACKUP, ROUTER]
+        await you.press("j")
+        assert len(you.listed) == 5
+        await you.press("g", "B", "B")
+        await you.type("/invoices\n")
+        assert you.listed == [INVOICES]
 
 
 async def test_only_what_cannot_be_undone_asks_first(shop, screen):

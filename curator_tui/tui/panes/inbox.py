@@ -14,6 +14,8 @@ from curator_tui.tui.panes.base import Hints
 from curator_tui.tui.panes.review import ReviewPane
 from curator_tui.views import Destination
 
+PAGE = 500
+
 
 class InboxPane(ReviewPane[Card]):
     ABOUT = "What your agent might remember, best first. Nothing is kept until you accept it."
@@ -22,15 +24,19 @@ class InboxPane(ReviewPane[Card]):
         super().__init__()
         self.backlog = False
         self.switching = False
+        self.limit = PAGE
+        """How much of the backlog is fetched; 0 for all of it."""
 
     def load(self) -> None:
         backlog, showing = self.backlog, None if self.switching else self.rows.current
+        limit = self.limit * backlog
 
         def job(api: Curator) -> list[Card]:
-            found = api.inbox(backlog, INBOX_KINDS)
-            if showing and not backlog and all(card.id != showing.id for card in found):
+            found = api.inbox(backlog, INBOX_KINDS, limit)
+            if showing and (limit or not backlog) and all(card.id != showing.id for card in found):
                 # Outranked while it is being read: it stays for as long as it is pending.
-                same = (card for card in api.inbox(True, (showing.kind,)) if card.id == showing.id)
+                further = api.inbox(True, (showing.kind,), limit + 4 * PAGE)
+                same = (card for card in further if card.id == showing.id)
                 found += [card for card in same if card.later_until == showing.later_until]
             return found
 
@@ -52,6 +58,16 @@ class InboxPane(ReviewPane[Card]):
         pending = self.shell.status.pending if self.shell.status else {}
         return max(sum(pending.get(kind, 0) for kind in INBOX_KINDS) - len(self.sent), len(self.items or ()))
 
+    def total(self) -> int:
+        """Cards in this view, fetched or not."""
+        return self.waiting() if self.backlog else len(self.items or ())
+
+    def redraw(self) -> None:
+        super().redraw()
+        if self.backlog and self.limit and (self.phrase or self.rows.cursor >= self.limit - PAGE // 2):
+            self.limit = 0 if self.phrase else 4 * self.limit
+            self.load()
+
     def key(self, item: Card) -> str:
         return item.id
 
@@ -63,12 +79,9 @@ class InboxPane(ReviewPane[Card]):
         return " ".join((item.text, cards.title(item), item.kind, *item.tags, *places))
 
     def heading(self) -> str:
-        name, shown, waiting = "Backlog" if self.backlog else "Today", len(self.rows.items), self.waiting()
-        if not waiting:
-            return name
-        return f"{name}: {shown:,}" + f" of {waiting:,}" * (
-            shown < waiting and bool(self.phrase or not self.backlog)
-        )
+        name, waiting = "Backlog" if self.backlog else "Today", self.waiting()
+        shown = len(self.rows.items) if self.phrase else self.total()
+        return f"{name}: {shown:,}" + f" of {waiting:,}" * (shown < waiting) if waiting else name
 
     def detail(self, item: Card) -> tuple[str, Iterable[Line]]:
         return self.card_detail(item)
@@ -112,7 +125,7 @@ class InboxPane(ReviewPane[Card]):
         return [*hints, *others[1:], ("open", "open"), ("select", "select")]
 
     def do_backlog(self) -> None:
-        self.backlog, self.switching = not self.backlog, True
+        self.backlog, self.switching, self.limit = not self.backlog, True, PAGE
         self.load()
 
     def seek(self, id: str) -> None:
@@ -120,7 +133,7 @@ class InboxPane(ReviewPane[Card]):
         self.rows.marked = set()
         self.do_back()
         self.backlog |= all(card.id != id for card in self.items or ())
-        self.restored, self.switching = (id,), True
+        self.restored, self.switching, self.limit = (id,), True, 0
 
     def do_later(self) -> None:
         if chosen := self.at_hand():

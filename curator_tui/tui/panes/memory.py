@@ -261,7 +261,9 @@ class MemoryPane(Pane[Entry]):
 
         def nearest_first(api: Curator) -> dict[str, str]:
             nearest = api.recall(source.text, NEAREST, "fast", Filters(origin="memory"))
-            return {hit.id: hit.text for hit in nearest} | {each.id: each.text for each in api.memories()}
+            return {hit.id: hit.text for hit in nearest} | {
+                each.id: each.standalone for each in api.memories()
+            }
 
         texts = await self.shell.fetch(nearest_first)
         options = [Option(text, id) for id, text in texts.items() if id != source.id]
@@ -321,6 +323,4 @@ class MemoryPane(Pane[Entry]):
         phrase = self.phrase
         if not phrase or self.trail:
             return self.shell.explain("Search first; this forgets all that holds every word.")
-        if not (ids := await self.shell.fetch(lambda api: api.matching(phrase))):
-            return self.shell.explain(f"Nothing holds every word of “{phrase}”.")
-        return await forget(self.shell, ids)
+        return await forget(self.shell, await self.shell.fetch(lambda api: api.matching(phrase)), phrase)
