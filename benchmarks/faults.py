@@ -164,8 +164,10 @@ def appender(root, commits, seed):
             stop.touch()
         theirs = [f"theirs {number}" for number in range(int(writer.stdout.read()))]
     stop.unlink()
-    assert (
-        sorted(m.text for m in api.memories()) == sorted(entries(root)) == sorted(["first", *ours, *theirs])
+    api.settle(60)
+    assert sorted(entries(root)) == sorted(["first", *ours, *theirs]), "a line was lost or doubled"
+    assert sorted(memory.text for memory in api.memories()) == sorted(entries(root)), (
+        "files and database differ"
     )
     return f"{len(ours)} of ours and {len(theirs)} of theirs, none lost or doubled"
 

@@ -4,7 +4,8 @@ from typing import Literal
 
 from msgspec import Struct, field
 
-from curator_tui.text import negates
+from curator_tui.text import PLACEHOLDER
+from curator_tui.titles import is_telling
 
 Category = Literal[
     "fact", "decision", "event", "rule", "preference", "lesson", "pattern", "commitment", "person", "project"
@@ -113,10 +114,9 @@ class Memory(Statement, kw_only=True, frozen=True):
 
     @property
     def lead(self) -> list[str]:
-        """What changes its meaning: its lead-in and parents, and a heading such as "Never do"."""
+        """The headings, lead-in and parents that its meaning depends on."""
         parts = self.context.split(" › ") if self.context else []
-        under = parts.index(self.heading) + 1 if self.heading in parts else 0
-        return [*filter(negates, parts[:under]), *parts[under:]]
+        return [part for part in parts if is_telling(part) and part != PLACEHOLDER and part not in self.text]
 
     @property
     def standalone(self) -> str:

@@ -7,6 +7,8 @@ from collections.abc import Callable
 from functools import cache
 
 REDACTED = "[redacted]"
+# Takes the place of a parent bullet, so that its children do not become another one's.
+PLACEHOLDER = "(removed)"
 # Wraps whatever we hand to an agent, so that readers can drop it when it comes back.
 OWN_TAG = "curator-memory"
 
@@ -19,10 +21,6 @@ _CONTROL = re.compile(
 )
 _LIST_MARK = re.compile(r"^\s*(?:[-*+•]|\d{1,3}[.)])\s+")
 _SENTENCE_END = re.compile(r"(?<=[。！？])|(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)\s+(?=[^a-z\s])")
-_NEGATING = re.compile(
-    r"(?i)\b(?:not|never|don['’]?ts?|no longer|avoid|old|outdated|obsolete|deprecated|rejected"
-    r"|forbidden|banned)\b|不要|不再|禁止|严禁|废弃|过时|[❌🚫⛔]"
-)
 
 
 def printable(text: str) -> str:
@@ -76,11 +74,6 @@ def words(text: str) -> list[str]:
         else:
             found.append(run)
     return found
-
-
-def negates(title: str) -> bool:
-    """Whether a heading or lead-in turns round what stands under it."""
-    return bool(_NEGATING.search(title))
 
 
 def stands_out(text: str) -> bool:

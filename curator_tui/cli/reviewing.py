@@ -78,6 +78,8 @@ def decided(terminal: Terminal, done: str, decision: Json) -> None:
 
 
 def accept(terminal: Terminal, args: Namespace) -> None:
+    if terminal.is_interactive and (preview := terminal.call("preview", id=args.ids[0]))["permanent"]:
+        terminal.confirm([*_edits(preview["edits"]), preview["notice"]], "Go ahead?")
     choice = {"text": args.text, "path": args.path, "heading": args.heading, "both": args.both}
     decided(terminal, "Accepted", terminal.call("accept", ids=args.ids, choice=choice))
 

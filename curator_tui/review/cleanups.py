@@ -6,6 +6,7 @@ from typing import Any
 from curator_tui.records import Card, Cleanup, Evidence, Memory
 from curator_tui.review.desk import Desk
 from curator_tui.review.documents import SUMMARIES_KEPT
+from curator_tui.review.entries import RETURNED
 from curator_tui.text import REDACTED, fingerprint, one_line, shorten
 from curator_tui.views import Gauge
 from curator_tui.workspace import files
@@ -53,7 +54,10 @@ def standing(desk: Desk, gauge: Gauge) -> Iterator[Card]:
         reason = f"{memory.path} is sent to a model in every session."
         yield cleanup_card("credential", [memory], f"Remove the credential from: {memory.text}", reason, 0.99)
     in_main = [memory for memory in memories if memory.is_held and memory.path == desk.memory_path]
-    for memory in (memory for memory in in_main if memory.promoted):
+    for memory in (memory for memory in memories if memory.text == RETURNED):
+        text = f"Remove a forgotten line that is back in {memory.path}"
+        yield cleanup_card("remove", [memory], text, "Something has written it there again.", 0.99)
+    for memory in (memory for memory in in_main if memory.promoted and memory.text != RETURNED):
         reason = "Dreaming promoted this without review. Reject the card to keep the entry."
         yield cleanup_card("remove", [memory], f"Remove: {memory.text}", reason, 0.55)
     days = sorted({memory.date for memory in in_main if memory.is_summary})[:-SUMMARIES_KEPT]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from itertools import count
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -134,4 +135,6 @@ def install_skill(draft: Draft, skill: Skill, shared: bool, overwrite: bool) -> 
 
 def archive_skill(draft: Draft, skill: Skill) -> None:
     """Under another name no host loads it, and its scripts and assets stay where they are."""
-    draft.moves.append(FileChange(skill.path, (), "", "", moved_to=f"{skill.path}.archived"))
+    names = (f"{skill.path}.archived{n or ''}" for n in count())
+    free = next(name for name in names if not (draft.desk.root / name).exists())
+    draft.moves.append(FileChange(skill.path, (), "", "", moved_to=free))

@@ -13,14 +13,16 @@ from curator_tui.pipeline.facts import describe
 from curator_tui.records import Bookmark, Memory, Passage, Statement
 from curator_tui.review.desk import FOLLOWED, Desk
 from curator_tui.sources.files import decode
-from curator_tui.text import REDACTED, fingerprint, normalise
+from curator_tui.text import PLACEHOLDER, REDACTED, fingerprint, normalise
 from curator_tui.workspace import files, layout
 from curator_tui.workspace.document import refuse_conflict, split_lines
-from curator_tui.workspace.outline import PLACEHOLDER, SUMMARY, summary_spans
+from curator_tui.workspace.outline import SUMMARY, summary_spans
 from curator_tui.workspace.patch import Patch, reread
 
 EDIT_SIMILARITY = 70
 MOST_EDITS_COMPARED = 1_000_000
+RETURNED = "(a line that was forgotten)"
+"""Stands for such a line when it is written into a memory file again, since its words may not be stored."""
 WIPED = 3
 """Losing this many hand-written entries at once looks like an overwrite rather than an edit."""
 
@@ -123,14 +125,20 @@ class _Matching:
         return passage
 
     def changes(self) -> dict[str, Memory | None]:
-        fresh = self._match_edited(self._match_same(self.entries))
-        for passage in fresh:
-            if not self.desk.declined.has("forgotten", passage.text):
-                self._add(passage)
+        unknown = [self._unless_forgotten(passage) for passage in self._match_same(self.entries)]
+        for passage in self._match_edited(self._match_same(unknown)):
+            self._add(passage)
         self._settle_missing()
         return {id: memory for id, memory in self.result.items() if memory != self.known.get(id)}
 
+    def _unless_forgotten(self, passage: Passage) -> Passage:
+        if not self.desk.declined.has("forgotten", passage.text):
+            return passage
+        return replace(passage, text=RETURNED, quote=f"- {RETURNED}", noise="promoted")
+
     def _match_same(self, entries: Collection[Passage]) -> list[Passage]:
+        if not entries:
+            return []
         by_text = defaultdict(list)
         for memory in self.pool.values():
             by_text[normalise(memory.text)].append(memory)

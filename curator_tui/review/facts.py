@@ -8,8 +8,10 @@ from curator_tui.records import Card, Evidence, Link, Memory
 from curator_tui.review import placing, rewording
 from curator_tui.review.draft import Draft
 from curator_tui.review.entries import as_memory
+from curator_tui.sources.masking import without_private
 from curator_tui.sources.redact import find_credential
-from curator_tui.text import fingerprint, negates, normalise, one_line, shorten
+from curator_tui.text import fingerprint, normalise, one_line, shorten
+from curator_tui.titles import negates
 from curator_tui.views import Choice
 from curator_tui.workspace.outline import remove_entry
 
@@ -21,7 +23,7 @@ def checked(text: str) -> str:
     if len(text) > LONGEST_ENTRY:
         raise CuratorError(f"An entry holds at most {LONGEST_ENTRY:,} characters; this has {len(text):,}.")
     refuse_credentials(text)
-    if not normalise(line := one_line(text).removeprefix("- ")):
+    if not normalise(line := one_line(without_private(text)).removeprefix("- ")):
         raise CuratorError("The text is empty.")
     return line
 
@@ -48,7 +50,12 @@ def _held(draft: Draft, id: str) -> Memory | None:
 
 def accept_fact(draft: Draft, card: Card, choice: Choice, beside: Memory | None = None) -> None:
     same = _held(draft, card.id) or _held(draft, fingerprint(card.text))
-    if same and normalise(same.text) == normalise(card.text) and not same.is_summary:
+    if (
+        same
+        and normalise(same.text) == normalise(card.text)
+        and same.branch in ("", card.branch)
+        and not same.is_summary
+    ):
         draft.notice = "Memory holds this already."
         draft.reported.append(same.id)
         return

@@ -10,15 +10,17 @@ from msgspec.structs import replace
 
 from curator_tui import paths
 from curator_tui.errors import CuratorError
+from curator_tui.pipeline.facts import describe
 from curator_tui.records import Card, Evidence, Memory, Passage, Records, Statement, Verdict
 from curator_tui.review import journal, tidying
 from curator_tui.review.desk import Desk
 from curator_tui.review.draft import Draft
+from curator_tui.review.entries import RETURNED
 from curator_tui.review.needles import Needles
 from curator_tui.text import normalise
 from curator_tui.workspace import after_action, files
-from curator_tui.workspace.declined import in_context, is_distinctive
-from curator_tui.workspace.document import Document
+from curator_tui.workspace.declined import as_title, in_context, is_distinctive
+from curator_tui.workspace.document import Document, split_lines
 from curator_tui.workspace.outline import remove_entry
 
 BACKUPS = "backups"
@@ -96,6 +98,12 @@ def check(desk: Desk, erasure: Erasure) -> None:
 def decline(desk: Desk, erasure: Erasure, found: Collection[Passage]) -> None:
     keys = [*erasure.texts, *(in_context(passage.context, passage.text) for passage in found)]
     keys += [piece.quote for piece in erasure.evidence if is_distinctive(piece.quote)]
+    # What held the text may be written again: by a repeated import, a hook, or under the same heading.
+    needles, topic = erasure.needles(), Needles([], erasure.query)
+    notes = (files.read(desk.root / paths.AFTER_ACTION) or b"").decode(errors="replace")
+    lines = (line for text in (notes, *(passage.text for passage in found)) for line in text.split("\n"))
+    keys += [line for line in lines if is_distinctive(line) and needles.found_in(line)]
+    keys += [as_title(title) for passage in found for title in passage.headings if topic.found_in(title)]
     new = [key for key in keys if not desk.declined.has("forgotten", key)]
     journal.edit(
         desk, paths.DECLINED, lambda document: document.append(desk.declined.lines_for("forgotten", new))
@@ -113,12 +121,18 @@ def readmit(desk: Desk, text: str) -> None:
 def _remove_entries(draft: Draft, erasure: Erasure, needles: Needles) -> None:
     ids = set(erasure.ids)
     for memory in draft.desk.store.memories.values():
-        if memory.id in ids or (memory.is_summary and needles.found_in(memory.text)):
+        is_back = memory.text == RETURNED and needles.found_in(_as_written(draft, memory))
+        if memory.id in ids or is_back or (memory.is_summary and needles.found_in(memory.text)):
             if memory.is_held:
                 tidying.remove(draft, memory, secret_ok=True)
             draft.records.memories[memory.id] = None
     for document in list(draft.documents.values()) if erasure.query else ():
         _drop_titles(document, Needles([], erasure.query))
+
+
+def _as_written(draft: Draft, memory: Memory) -> str:
+    document, start, count = draft.locate(memory)
+    return "".join(document.lines[start - 1 : start - 1 + count])
 
 
 def _drop_titles(document: Document, topic: Needles) -> None:
@@ -163,6 +177,8 @@ def _clean_memory(memory: Memory, needles: Needles) -> Memory:
     if blanked is memory:
         return memory
     evidence = tuple(piece for piece in memory.evidence if not needles.found_in(piece.quote))
+    if blanked.context != memory.context:
+        blanked = replace(blanked, subject="", entities=describe(memory.text).entities, tags=())
     return replace(blanked, text=memory.text, evidence=evidence)
 
 
@@ -224,7 +240,7 @@ def _clean_verdict(verdict: Verdict, ids: set[str], needles: Needles) -> Verdict
 def erase_documents(desk: Desk, needles: Needles) -> list[str]:
     """Reports, drafts, notes of ours, backups, tool output and the log. Returns what could not be edited."""
     failures = []
-    for path in _written_documents(desk):
+    for path in written_documents(desk):
         try:
             journal.edit(desk, path, partial(_erase_lines, needles=needles))
         except CuratorError as error:
@@ -234,7 +250,10 @@ def erase_documents(desk: Desk, needles: Needles) -> list[str]:
             file.unlink()
         elif file.is_file():
             text = file.read_bytes().decode(errors="replace")
-            clean = needles.without_lines(needles.blank_json(text) if ".json" in file.name else text)
+            if file.suffix == ".jsonl":
+                clean = "".join(line for line in split_lines(text) if needles.blank_json(line) == line)
+            else:
+                clean = needles.without_lines(needles.blank_json(text))
             if clean != text:
                 files.overwrite(file, clean.encode())
     for log in desk.state.glob("service.log*"):
@@ -243,13 +262,16 @@ def erase_documents(desk: Desk, needles: Needles) -> list[str]:
 
 
 def _erase_lines(document: Document, needles: Needles) -> None:
-    if document.path != paths.AFTER_ACTION:
+    if any(line.startswith(("name:", "description:")) and needles.found_in(line) for line in document.lines):
+        # A skill is nothing without them.
+        document.delete()
+    elif document.path != paths.AFTER_ACTION:
         _drop_lines(document, needles.found_in)
     elif any(map(needles.found_in, document.lines)):
         document.become(after_action.without_lines("".join(document.lines), needles.found_in))
 
 
-def _written_documents(desk: Desk) -> Iterator[str]:
+def written_documents(desk: Desk) -> Iterator[str]:
     yield paths.AFTER_ACTION
     for folder in (paths.REPORTS, paths.SKILL_DRAFTS):
         yield from (f"{folder}/{file.name}" for file in (desk.root / folder).glob("*.md"))

@@ -12,7 +12,8 @@ from curator_tui import paths
 from curator_tui.errors import CuratorError
 from curator_tui.records import Category, Memory
 from curator_tui.review.draft import Draft
-from curator_tui.text import has_cjk, negates, one_line, words
+from curator_tui.text import has_cjk, one_line, words
+from curator_tui.titles import is_telling, negates
 from curator_tui.views import Choice, Destination, Gauge
 from curator_tui.workspace import budget, layout
 from curator_tui.workspace.document import Document
@@ -34,6 +35,7 @@ HEADINGS: dict[Category, tuple[str, str, str]] = {
 TOPIC_FILE_LINES = 500
 HEADROOM = 0.98
 """What is left of the budget takes the pointers to topic files."""
+_WORD = re.compile(r"\w+")
 _FILLER = {"the", "and", "for", "with", "from", "about", "memory", "long", "term", "updated", "key", "not"}
 
 
@@ -124,7 +126,7 @@ def _best_path(draft: Draft, memory: Memory, neighbours: Sequence[Memory]) -> st
     main = draft.desk.memory_path
     if memory.branch:
         # Hosts load MEMORY.md on every branch.
-        return f"{paths.TOPICS}/branch-{re.sub(r'[^A-Za-z0-9]+', '-', memory.branch)[:60]}.md"
+        return f"{paths.TOPICS}/branch-{'-'.join(_WORD.findall(memory.branch))[:60]}.md"
     if index := index_pointers(draft.document(main)):
         near = Counter(other.path for other in neighbours)
         scores = {
@@ -153,10 +155,18 @@ def _title(path: str) -> str:
     return PurePosixPath(path).stem.replace("-", " ").capitalize()
 
 
+def _can_take(section: Section, memory: Memory) -> bool:
+    """Under `Client Acme › Rules`, a rule would be about that client alone."""
+    said, above = _stems(f"{memory.subject} {memory.text}"), filter(is_telling, section.above)
+    return not any(map(negates, (*section.above, section.title))) and all(
+        _stems(title) & said for title in above
+    )
+
+
 def _section(
     document: Document, memory: Memory, wanted: str | None, neighbours: Sequence[Memory], main: str
 ) -> Section:
-    outline = [section for section in _open_sections(document) if not negates(section.title)]
+    outline = [section for section in _open_sections(document) if _can_take(section, memory)]
     if wanted := one_line(wanted or "").strip("# "):
         named = (s for s in sections(document.lines) if s.title.casefold() == wanted.casefold())
         return next(named, None) or add_section(document, wanted, _title(document.path))

@@ -9,6 +9,7 @@ from curator_tui.records import Memory
 from curator_tui.review import placing
 from curator_tui.review.draft import Draft
 from curator_tui.text import REDACTED, normalise
+from curator_tui.titles import is_file_title
 from curator_tui.views import Choice
 from curator_tui.workspace.outline import add_block, as_text
 
@@ -20,10 +21,10 @@ def restore(draft: Draft, vanished: Sequence[Memory]) -> None:
     whole = sorted(
         (m for m in vanished if REDACTED not in m.text), key=lambda m: (m.path or "", m.start or 0)
     )
-    for (path, heading), found in groupby(whole, lambda memory: (memory.path, memory.heading)):
+    for (path, heading), found in groupby(whole, lambda memory: (memory.path, _title(memory))):
         entries, place = (
             list(found),
-            Choice(path=path, heading=heading if heading.lower() != "memory" else None),
+            Choice(path=path, heading=heading or None),
         )
         if any(memory.lines for memory in entries):
             add_block(*placing.section_for(draft, entries[0], place), _as_they_stood(entries))
@@ -32,6 +33,13 @@ def restore(draft: Draft, vanished: Sequence[Memory]) -> None:
             for memory in entries:
                 placing.add(draft, memory, place)
         draft.reported += [memory.id for memory in entries]
+
+
+def _title(memory: Memory) -> str:
+    """With the heading above its own, without which "Billing" could be anybody's."""
+    parts = memory.context.split(" › ")
+    titles = parts[: parts.index(memory.heading) + 1] if memory.heading in parts else [memory.heading]
+    return " › ".join(title for title in titles if not is_file_title(title))
 
 
 def _as_they_stood(entries: Sequence[Memory]) -> list[str]:

@@ -1,7 +1,7 @@
 """Puts new words in an entry's place, and keeps all else that the entry said."""
 
 import re
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from msgspec.structs import replace
 
@@ -9,6 +9,7 @@ from curator_tui.errors import CuratorError
 from curator_tui.records import Memory
 from curator_tui.review import placing
 from curator_tui.review.draft import Draft
+from curator_tui.sources.markdown import parse_memory
 from curator_tui.text import REDACTED, sentences, words
 from curator_tui.workspace import budget
 from curator_tui.workspace.document import Document
@@ -49,12 +50,16 @@ def _likeness(first: str, second: str) -> int:
 
 def _header(document: Document, row: int) -> list[str]:
     """Empty unless the line is a table's row."""
+    table = _table_of(document, row)
+    return [cell.strip(" *`") for cell in table[0].strip().strip("|").split("|")] if table else []
+
+
+def _table_of(document: Document, row: int) -> list[str]:
+    """From its header down to this row."""
     top = row
     while top and document.lines[top - 1].lstrip().startswith("|"):
         top -= 1
-    return (
-        [cell.strip(" *`") for cell in document.lines[top].strip().strip("|").split("|")] if top < row else []
-    )
+    return document.lines[top:row]
 
 
 def _cells(text: str, header: list[str]) -> dict[str, str]:
@@ -62,7 +67,7 @@ def _cells(text: str, header: list[str]) -> dict[str, str]:
     names = "|".join(map(re.escape, filter(None, header)))
     lead, *parts = re.split(rf"(?i)(?:^|; )[*`]*({names})[*`]*: ", text) if names else [text]
     given = {name.casefold(): value for name, value in zip(parts[::2], parts[1::2], strict=True)}
-    return {} if lead else {name: given.get(name.casefold(), "") for name in header}
+    return {} if lead else {name: given[name.casefold()] for name in header if name.casefold() in given}
 
 
 def _corrected_row(cells: dict[str, str], new: str) -> str:
@@ -96,8 +101,13 @@ def rewrite(draft: Draft, memory: Memory, document: Document, start: int, count:
     if not (header := _header(document, start)):
         document.replace(start, count, [rewritten(lines, memory.text)], memory.heading)
     elif cells := _cells(memory.text, header):
-        row = " | ".join(as_text(cell).replace("|", "\\|") for cell in cells.values())
-        document.replace(start, 1, [f"| {row} |"], memory.heading)
+        stood = (cell.strip() for cell in re.split(r"(?<!\\)\|", lines[0].strip().strip("|")))
+        row = [
+            as_text(cells[name]).replace("|", "\\|") if name in cells else cell
+            for name, cell in zip_longest(header, stood, fillvalue="")
+        ]
+        document.replace(start, 1, [f"| {' | '.join(row)} |"], memory.heading)
+        return replace(memory, text=parse_memory("".join(_table_of(document, start)), document.path)[-1].text)
     else:
         _row_to_bullet(document, start, memory)
     return memory

@@ -7,6 +7,7 @@ from curator_tui.records import Card, Cleanup, Edit, Link, Memory
 from curator_tui.review import facts, placing
 from curator_tui.review.documents import archive_summaries
 from curator_tui.review.draft import Draft
+from curator_tui.review.entries import RETURNED
 from curator_tui.review.restoring import restore
 from curator_tui.sources.redact import redact
 from curator_tui.text import REDACTED
@@ -40,12 +41,16 @@ def accept_cleanup(draft: Draft, card: Card, cleanup: Cleanup, choice: Choice) -
                 remove(draft, memory)
                 placing.add(
                     draft,
-                    replace(memory, text=memory.standalone),
+                    memory,
                     Choice(path=layout.ARCHIVED_ENTRIES, heading=memory.heading),
                 )
         case "remove":
             for memory in targets:
                 remove(draft, memory)
+                if memory.text == RETURNED:
+                    draft.masked = [
+                        Edit(memory.path or "", memory.start or 0, (RETURNED,), (), memory.heading)
+                    ]
         case "forget":
             draft.notice = "Forgetting takes the text out of every file of ours, and cannot be undone."
             draft.masked = [Edit(m.path or "", m.start or 0, (m.text,), (), m.heading) for m in targets]
@@ -55,7 +60,7 @@ def reject_cleanup(draft: Draft, cleanup: Cleanup) -> None:
     for memory in filter(None, map(draft.memory, cleanup.targets)):
         if cleanup.action == "restore" and memory.status == "vanished":
             draft.records.memories[memory.id] = None
-        elif cleanup.action == "remove" and memory.promoted:
+        elif cleanup.action == "remove" and memory.promoted and memory.text != RETURNED:
             # Keeping what dreaming promoted is the review that it lacked.
             draft.put(replace(memory, promoted=False, approved=True))
 

@@ -11,6 +11,7 @@ from curator_tui.records import Card, CardKind, Statement
 from curator_tui.review import documents, facts, tidying
 from curator_tui.review.desk import Desk, find
 from curator_tui.review.draft import Draft
+from curator_tui.review.entries import RETURNED
 from curator_tui.views import Choice
 from curator_tui.workspace.declined import in_context
 
@@ -54,7 +55,7 @@ PLANS: dict[CardKind, Callable[[Draft, Card, Choice], None]] = {
 def accept(draft: Draft, cards: Sequence[Card], choice: Choice) -> None:
     if len(cards) > 1 and choice.text is not None:
         raise CuratorError("Edited text belongs to one card. Accept the others separately.")
-    if len(cards) > 1 and any(c.cleanup and c.cleanup.action in ("forget", "credential") for c in cards):
+    if len(cards) > 1 and any(_is_permanent(draft, card) for card in cards):
         raise CuratorError(
             "Forgetting and removing a credential cannot be undone, so accept that card alone."
         )
@@ -65,6 +66,13 @@ def accept(draft: Draft, cards: Sequence[Card], choice: Choice) -> None:
             accepted = replace(_edited(card, choice.text), status="accepted")
             draft.put(accepted)
             PLANS[card.kind](draft, accepted, choice)
+
+
+def _is_permanent(draft: Draft, card: Card) -> bool:
+    if not card.cleanup:
+        return False
+    first = draft.memory(next(iter(card.cleanup.targets), ""))
+    return card.cleanup.action in ("forget", "credential") or bool(first and first.text == RETURNED)
 
 
 def _edited(card: Card, text: str | None) -> Card:

@@ -15,7 +15,7 @@ from curator_tui.service.library import Library
 from curator_tui.service.tray import Tray
 from curator_tui.sources.redact import redact
 from curator_tui.text import fingerprint
-from curator_tui.workspace import briefing, files, git, graph_files, layout
+from curator_tui.workspace import briefing, files, graph_files, layout
 
 QUIET_SECONDS = 1.0
 WRITTEN = "written:"
@@ -82,11 +82,7 @@ class Derived:
             store.cards,
             read,
             self._core.desk.settings.today(),
-            self._branch(),
         )
-
-    def _branch(self) -> str:
-        return git.current_branch(self._core.root)
 
     def step(self, hurry: bool) -> bool:
         if self._unstaged:
@@ -156,15 +152,13 @@ class Derived:
         return bool(core.store.memories or core.store.cards) and not (core.root / paths.BRIEFING).exists()
 
     def brief(self) -> str:
-        core, library, branch = self._core, self._library, self._branch()
+        core, library = self._core, self._library
         with self._lock:
             sources = briefing.sources(library.files).items()
             passages = {
                 title: [p for path in found for p in library.passages(path)] for title, found in sources
             }
-            memories = [
-                m for m in core.store.memories.values() if m.is_injectable and m.branch in ("", branch)
-            ]
+            memories = [m for m in core.store.memories.values() if m.is_injectable and not m.branch]
             text = briefing.render(passages, memories, len(core.queue()[0]), core.desk.settings.today())
             files.replanning(lambda: self._write_briefing(text.encode()))
             return text

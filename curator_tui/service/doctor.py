@@ -41,8 +41,7 @@ def examine_failed_start(root: Path, error: CuratorError, mend: bool) -> list[Fi
 def examine(parts: Parts, mend: bool) -> list[Finding]:
     core = parts.core
     findings = [*_workspace(parts), *_memory(parts), *_models(parts, mend)]
-    with core.turn:
-        parts.forgetting.finish()
+    parts.worker.drain("forgetting")
     if mend:
         if core.index.mend():
             findings.append(Finding("index", "mended", "A damaged part of the search index is rebuilt."))

@@ -24,8 +24,13 @@ from curator_tui.workspace.document import Document
 class Forgetting:
     def __init__(self, core: Core, library: Library, derived: Derived, provider: ProviderWork) -> None:
         self._core, self._library, self._derived, self._provider = core, library, derived, provider
-        self.under_way: list[Needles] = []
+        self._running: list[Needles] = []
+        self._unfinished: list[Needles] = []
+
+    @property
+    def under_way(self) -> list[Needles]:
         """Recall leaves these out from the first moment."""
+        return self._running + self._unfinished
 
     def forget(self, ids: Sequence[str], sources: bool, dry_run: bool, query: str = "") -> Forgotten:
         core = self._core
@@ -41,14 +46,20 @@ class Forgetting:
             found = self._find(erasure, needles)
             doomed = self._doomed(targets, erasure, needles, found if sources else {})
             return Forgotten(doomed, named, self._remains(erasure, needles, found))
-        self.under_way.append(needles)
+        self._running.append(needles)
         try:
             with core.turn:
                 self.finish()
                 files.overwrite(forgetting.intent_file(core.desk), msgspec.json.encode(erasure))
-                return Forgotten({}, named, self._erase(erasure, needles))
+                try:
+                    return Forgotten({}, named, self._erase(erasure, needles))
+                except CuratorError as error:
+                    self._unfinished = [needles]
+                    raise CuratorError(
+                        f"{error} The text is hidden, and will be erased once it can be."
+                    ) from error
         finally:
-            self.under_way.remove(needles)
+            self._running.remove(needles)
 
     def _doomed(
         self, targets: list[Statement], erasure: Erasure, needles: Needles, found: dict[str, list[Passage]]
@@ -57,14 +68,21 @@ class Forgetting:
         twins = filter(None, map(self._core.store.memories.get, erasure.ids))
         cards = forgetting.cards_that_go(self._core.desk, erasure, needles)
         lines = {f"{path}:{p.start}": p.text for path in filter(_is_ours_to_edit, found) for p in found[path]}
-        return {record.id: record.text for record in (*targets, *twins, *cards)} | lines
+        named = (
+            target
+            for target in targets
+            if not (target.id.startswith(NOTE_ID) and target.text in lines.values())
+        )
+        return {record.id: record.text for record in (*named, *twins, *cards)} | lines
 
-    def finish(self) -> None:
+    def finish(self) -> bool:
         """What a crash or a full disk cut short."""
         if intent := files.read(forgetting.intent_file(self._core.desk)):
             erasure = msgspec.json.decode(intent, type=Erasure)
-            with self._core.surviving("forgetting"):
-                self._erase(erasure, erasure.needles())
+            self._unfinished = [erasure.needles()]
+            self._erase(erasure, self._unfinished[0])
+        self._unfinished = []
+        return False
 
     def _target(self, id: str) -> Statement:
         store = self._core.store
@@ -115,7 +133,6 @@ class Forgetting:
         except CuratorError as error:
             problems.append(f"git notes: {error}")
         forgetting.intent_file(desk).unlink()
-        core.notice("forgetting", "")
         return (*problems, *self._remains(erasure, needles, found))
 
     def _erase_sources(
@@ -139,12 +156,21 @@ class Forgetting:
         self, erasure: Erasure, needles: Needles, found: dict[str, list[Passage]]
     ) -> tuple[str, ...]:
         core, gone = self._core, set(erasure.ids)
-        kept = (path for path in found if not (erasure.sources and _is_ours_to_edit(path)))
+        theirs = sorted(found.keys() - forgetting.written_documents(core.desk))
+        kept = (path for path in theirs if not (erasure.sources and _is_ours_to_edit(path)))
         places = [f"{path}:{passage.start}" for path in kept for passage in found[path]]
+        named = Needles([], erasure.query).found_in
+        places += [
+            f"the name of {path}"
+            for path in self._library.files
+            if erasure.query and named(path.replace("-", " "))
+        ]
         outside = {piece.path for piece in erasure.evidence if os.path.isabs(piece.path)} - found.keys()
         others = (m for m in core.store.memories.values() if m.id not in gone and not m.is_summary)
         places += [
-            f"{m.path or 'an earlier value'} (memory {m.id})" for m in others if needles.found_in(m.text)
+            f"{m.path or 'an earlier value'} (memory {m.id})"
+            for m in others
+            if m.superseded_by in gone or needles.found_in(m.text)
         ]
         try:
             commits = git.commits_with(core.root, erasure.texts)

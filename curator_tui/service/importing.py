@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -18,9 +19,10 @@ from curator_tui.sources.files import note_date, read_text
 from curator_tui.sources.markdown import parse
 from curator_tui.sources.masking import without_private
 from curator_tui.sources.redact import redact
-from curator_tui.text import fingerprint, one_line
+from curator_tui.text import REDACTED, fingerprint, one_line, shorten
 from curator_tui.views import Imported, ImportOptions, Progress
 from curator_tui.workspace import files, layout
+from curator_tui.workspace.echoes import in_output
 
 STAGED_AT_ONCE = 50
 MOST_CITED = 5
@@ -38,7 +40,7 @@ def run(core: Core, tray: Tray, kind: ImportKind, source: Path, options: ImportO
                 core.progress("import", Progress("Importing", done, total))
 
             declined = core.desk.declined
-            hidden = (lambda line: declined.has("forgotten", line)) if declined.any_forgotten else None
+            hidden = partial(in_output, declined) if declined.any_forgotten else None
             return import_chats(kind, source, core.root, options, report, hidden)
         if kind == "markdown":
             return _import_markdown(core, tray, source, options)
@@ -55,8 +57,10 @@ def stage_store(core: Core, tray: Tray, kind: str, source: Path) -> Imported:
     cards = [
         replace(card, evidence=tuple(replace(e, path=e.path.removeprefix(inside)) for e in card.evidence))
         for card in stored.cards
+        if REDACTED not in card.text
     ]
-    return replace(_stage(core, tray, cards, kind), skipped=tuple(stored.skipped))
+    secret = [f"It holds a credential: {shorten(c.text, 80)}" for c in stored.cards if REDACTED in c.text]
+    return replace(_stage(core, tray, cards, kind), skipped=(*stored.skipped, *secret))
 
 
 def _stage(core: Core, tray: Tray, cards: Sequence[Card], origin: str) -> Imported:
@@ -135,7 +139,7 @@ def _without_forgotten(core: Core, path: str, text: str) -> str:
 
 def _markdown_files(source: Path, exclude: Sequence[str]) -> Iterator[Path]:
     if source.is_file():
-        yield source.resolve()
+        yield from [source.resolve()] if source.suffix.lower() in (".md", ".markdown", ".txt") else ()
     else:
         yield from (
             source.resolve() / path for _, found in layout.walk(source, exclude) for path in sorted(found)

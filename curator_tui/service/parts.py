@@ -56,12 +56,14 @@ class Parts:
         self.worker = Worker(core, self._chores(), self.lookout.watcher, lambda: bool(self.settings_problem))
         journal.recover(core.desk)
         self.derived.take_in()
-        self.forgetting.finish()
+        with core.surviving("forgetting"):
+            self.forgetting.finish()
 
     def _chores(self) -> list[Chore]:
         """Most urgent first. The worker does one step of the first that has something to do."""
         return [
             Chore("reading memory", lambda _: self.follow()),
+            Chore("forgetting", lambda _: self.forgetting.finish()),
             Chore("watching", self.lookout.look),
             Chore("indexing", self._index),
             Chore("choosing models", self._choose_models),

@@ -34,7 +34,8 @@ def search(
     cites, outdated = core.memo("sources", memories, lambda: _sources(memories))
 
     def allowed(id: str) -> bool:
-        return not id.startswith(NOTE_ID) or bool(filters.as_of) or text_of_note(id) not in outdated
+        ended = outdated.get(text_of_note(id)) if id.startswith(NOTE_ID) else None
+        return not ended or "" < filters.as_of < ended
 
     hits = core.index.search(
         query,
@@ -72,15 +73,16 @@ def _catch_up(parts: Parts, notes: bool) -> None:
         parts.library.index_records()
 
 
-def _sources(memories: Mapping[str, Memory]) -> tuple[dict[str, set[str]], set[str]]:
-    """Fingerprints of the note lines that each memory came from, and of those that are superseded."""
+def _sources(memories: Mapping[str, Memory]) -> tuple[dict[str, set[str]], dict[str, str]]:
+    """Fingerprints of the note lines that each memory came from, and when each was superseded."""
     cites = {
         id: {fingerprint(line) for piece in memory.evidence for line in _lines(piece.quote, memory.is_held)}
         for id, memory in memories.items()
         if memory.evidence
     }
-    outdated = {line for id, lines in cites.items() if memories[id].status == "superseded" for line in lines}
-    return cites, outdated.difference(*(lines for id, lines in cites.items() if memories[id].is_held))
+    current = {line for id, lines in cites.items() if memories[id].is_held for line in lines}
+    ended = ((lines - current, memories[id].valid_to) for id, lines in cites.items() if memories[id].valid_to)
+    return cites, {line: day for lines, day in ended for line in lines}
 
 
 def _lines(quote: str, short_too: bool) -> Iterable[str]:
@@ -93,6 +95,8 @@ def _placed(hit: Hit, memory: Memory | None) -> Hit:
 
 
 def _with_days(core: Core, filters: Filters) -> Filters:
+    if filters.importance > 5:
+        raise CuratorError("Importance is a number from 1 to 5.")
     return replace(
         filters, **{name: core.day(getattr(filters, name)) for name in ("since", "until", "as_of")}
     )

@@ -1,6 +1,7 @@
 """BRIEFING.md: what the agent should know before anything else."""
 
 import heapq
+import re
 from collections.abc import Callable, Collection, Sequence
 from itertools import zip_longest
 
@@ -11,6 +12,7 @@ from curator_tui.workspace.layout import ACTIVE_CONTEXT
 LIMIT = 1990
 LONGEST_LINE = 220
 LINES_A_SECTION = 8
+_OWN = re.compile(r"(?i)(?:the )?(?:user|owner)\b|my |i |我|用户")
 
 
 def sources(paths: Collection[str]) -> dict[str, list[str]]:
@@ -31,7 +33,9 @@ def render(passages: dict[str, list[Passage]], memories: Sequence[Memory], waiti
     """Sections take turns adding a line, so that a long one cannot crowd out the rest."""
 
     def best(*categories: str, by_date: bool = False) -> list[str]:
-        found = (memory for memory in memories if memory.category in categories)
+        found = (
+            m for m in memories if m.category in categories and (m.category != "person" or _OWN.match(m.text))
+        )
         order = (lambda m: (m.date, m.importance)) if by_date else (lambda m: (m.importance, m.date))
         return [memory.standalone for memory in heapq.nlargest(LINES_A_SECTION, found, key=order)]
 

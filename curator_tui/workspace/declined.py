@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from curator_tui import paths
 from curator_tui.records import Passage
-from curator_tui.text import normalise, sentences
+from curator_tui.text import PLACEHOLDER, normalise, sentences
 from curator_tui.workspace import files
 
 Kind = Literal["rejected", "forgotten"]
@@ -32,6 +32,11 @@ def is_distinctive(text: str) -> bool:
 
 def in_context(context: str, text: str) -> str:
     return text if is_distinctive(text) else f"{context} {normalise(text)}"
+
+
+def as_title(heading: str) -> str:
+    """Stands for all that is written under the heading."""
+    return f"# {heading}"
 
 
 class Declined:
@@ -66,13 +71,14 @@ class Declined:
             return False
         text = passage.text
         pieces = {text, in_context(passage.context, text), *text.split("\n"), *sentences(text)}
+        pieces.update(map(as_title, passage.headings))
         return any(self.has("forgotten", piece) for piece in pieces)
 
     def sifted(self, passages: list[Passage]) -> list[Passage]:
         """Without what was forgotten, which also leaves the context of the lines under it."""
         if not self.any_forgotten:
             return passages
-        hidden = [self.hides(passage) for passage in passages]
+        hidden = [passage.text == PLACEHOLDER or self.hides(passage) for passage in passages]
         gone = {passage.text for passage, is_hidden in zip(passages, hidden, strict=True) if is_hidden}
         is_kept = cache(
             lambda part: not any(part in text for text in gone) and not self.has("forgotten", part)

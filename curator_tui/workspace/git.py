@@ -53,6 +53,11 @@ def keep_out_of_history(root: Path, paths: Sequence[str]) -> None:
         raise CuratorError(f"{file} cannot be written: {error.strerror}") from error
 
 
+def tracked(root: Path, paths: Sequence[str]) -> list[str]:
+    """Those files at these paths that ignoring cannot hide."""
+    return git(root, "ls-files", "-z", "--", *paths).split("\0")[:-1] if locate(root) else []
+
+
 def commit(root: Path, paths: Sequence[str], message: str) -> bool:
     """Commit the changes in these files and folders, and no others. False if there were none."""
     top, _ = require(root)

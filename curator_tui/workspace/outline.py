@@ -7,15 +7,14 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from curator_tui.text import OWN_TAG, negates, one_line
+from curator_tui.text import OWN_TAG, PLACEHOLDER, one_line
+from curator_tui.titles import negates
 from curator_tui.workspace.document import Document
 
 SUMMARY = re.compile(r"(\d{4}-\d\d-\d\d) [—–-] Summary\b", re.IGNORECASE)
 DREAMED = re.compile(r"(Promoted From Short-Term Memory|Consolidated Memory) \(")
 RULE = "---"
 """Closes a summary of ours, so that what others append to the file is no part of it."""
-PLACEHOLDER = "(removed)"
-"""Takes the place of a parent bullet, so that its children do not become another one's."""
 _HEADING = re.compile(r"(#{1,6})[ \t]+(.*?)[ \t#]*$")
 _UNDERLINE = re.compile(r"(?:={3,}|-{3,})\s*$")
 _BULLET = re.compile(r"([-*+])[ \t]")
@@ -37,6 +36,8 @@ class Section:
     """The last line before the next heading of any level."""
     dated: bool = False
     """A daily summary or dreaming's output, or part of one: no place for an entry."""
+    above: tuple[str, ...] = ()
+    """The headings that it stands under, but for the file's title."""
 
 
 def _opaque(lines: Sequence[str]) -> Iterator[range]:
@@ -63,6 +64,7 @@ def sections(lines: Sequence[str]) -> list[Section]:
     # Nothing may go after a fence or comment that never closes.
     last = blocks[-1].start - 1 if len(lines) + 1 in hidden else len(lines)
     found, dated_level = [Section("", 0, 0, last)], 0
+    chain: dict[int, str] = {}
     for number, line in enumerate(lines, 1):
         if line[0] not in "#=-" or (line[1:2] == " " and line[0] == "-") or number in hidden:
             continue
@@ -75,7 +77,9 @@ def sections(lines: Sequence[str]) -> list[Section]:
         if not dated_level or level <= dated_level:
             dated_level = level if SUMMARY.match(title) or DREAMED.match(title) else 0
         found[-1].end = top - 1
-        found.append(Section(title, level, number, last, bool(dated_level)))
+        chain = {depth: text for depth, text in chain.items() if depth < level}
+        found.append(Section(title, level, number, last, bool(dated_level), tuple(chain.values())))
+        chain |= {level: title} if level > 1 or len(found) > 2 else {}
     return found
 
 

@@ -19,6 +19,11 @@ _OURS_IN_MEMORY = (
 
 def set_up(root: Path, track: bool) -> list[str]:
     """Returns the files that it made. What is there already stays."""
+    ours = [paths.MEMORY, paths.BRIEFING, paths.SKILL_DRAFTS, *_OURS_IN_MEMORY]
+    if not track and root.is_dir() and (seen := git.tracked(root, ours)):
+        raise CuratorError(
+            f"git tracks {seen[0]}, which Curator writes to. Untrack it, or use `init --track`."
+        )
     with files.explained(root, "set up"):
         root.mkdir(parents=True, exist_ok=True)
         paths.state_dir(root)

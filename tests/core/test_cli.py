@@ -101,6 +101,8 @@ def test_init_keeps_our_files_out_of_a_projects_history(ws, cli):
         ["git", "status", "--porcelain", "-uall"], cwd=ws.root, capture_output=True, text=True
     )
     assert status.stdout == "?? memory/allocator.c\n"
+    subprocess.run(["git", "add", "--force", "MEMORY.md"], cwd=ws.root, check=True)
+    assert "git tracks MEMORY.md" in cli("init", ok=False)
 
 
 def test_demo_without_a_terminal_makes_a_scratch_copy(tmp_path):

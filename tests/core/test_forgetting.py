@@ -107,12 +107,12 @@ def test_only_the_owner_brings_it_back(ws, app, kept):
 def test_a_parents_children_stay_where_they_are_and_lose_its_words(ws, app):
     ws.write(
         "MEMORY.md",
-        people := "- Marek\n  - Drives a van\n- Odile the quokka keeper\n  - Is allergic to nuts\n",
+        people := "- Marek\n  - Drives a van\n- Odile Quokka is our keeper\n  - Is allergic to nuts\n",
     )
     ws.write(PATH, people)
     app.curate()
     app.forget([next(memory.id for memory in app.memories() if "Odile" in memory.text)])
-    assert ws.read("MEMORY.md") == people.replace("Odile the quokka keeper", "(removed)")
+    assert ws.read("MEMORY.md") == people.replace("Odile Quokka is our keeper", "(removed)")
     assert files_holding(ws.root, "quokka") == [PATH]
 
 
@@ -156,3 +156,36 @@ def test_a_pattern_that_was_named_after_the_text_loses_it(ws, app):
     app.accept([app.stage(f"{name} (3 times)", kind="pattern", pattern=pattern)])
     app.forget([id])
     assert files_holding(ws.root, "quokka") == []
+
+
+def test_what_cannot_be_erased_now_is_hidden_and_erased_later(ws, app, kept):
+    (blocker := ws.root / "memory/declined.jsonl").mkdir()
+    with pytest.raises(CuratorError, match="will be erased"):
+        app.forget([kept])
+    assert "quokka" not in repr(app.recall("quokka"))
+    blocker.rmdir()
+    app.doctor()
+    assert files_holding(ws.root, "quokka") == [PATH]
+
+
+def test_a_topic_is_not_written_back_by_a_hook_or_learned_again_under_its_heading(ws, app):
+    ws.write(PATH, note := "## Call with Thessaly\n- Nothing much\n")
+    app.curate()
+    app.after_action("one", summary := "Understood. Thessaly is noted and I will use tabs.")
+    app.forget(app.matching("thessaly"), query="thessaly")
+    app.after_action("one", summary)
+    ws.write(PATH, f"{note}- {OTHER}\n")
+    app.curate()
+    assert files_holding(ws.root, "thessaly") == [PATH]
+
+
+@pytest.mark.parametrize("by_card", [True, False])
+def test_a_forgotten_line_that_is_written_back_is_noticed_and_never_stored(ws, app, kept, by_card):
+    stale = ws.read("MEMORY.md")
+    app.forget([kept])
+    ws.write("MEMORY.md", stale)
+    (card,) = app.cards("remove")
+    app.sync()
+    assert files_holding(ws.root, "quokka") == ["MEMORY.md", PATH]
+    app.accept([card.id]) if by_card else app.forget([], query="quokka")
+    assert files_holding(ws.root, "quokka") == [PATH]

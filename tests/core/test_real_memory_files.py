@@ -60,6 +60,17 @@ def test_restored_entries_stand_as_they_stood(ws, app):
     assert [memory.standalone for memory in app.memories()] == before
 
 
+def test_sub_headings_keep_the_heading_above_them(ws, app):
+    ws.write(
+        "MEMORY.md",
+        "## Never do\n### Deploys\n- Always ship on Fridays\n## Acme\n### Billing\n- By card\n- Monthly\n",
+    )
+    assert "Never do: Deploys: Always ship" in app.brief()
+    ws.write("MEMORY.md", "")
+    app.accept([app.cards("restore")[0].id])
+    assert "## Never do › Deploys\n- Always ship on Fridays\n\n## Acme › Billing\n" in ws.read("MEMORY.md")
+
+
 @pytest.mark.parametrize(
     "saved",
     [
@@ -67,6 +78,7 @@ def test_restored_entries_stand_as_they_stood(ws, app):
         "## Rules\n**No longer valid** (kept for history)\n- Fax it\n",
         "## Rules\n```\nfoo\n```\nThings that were rejected:\n- Zigbee\n",
         "## Things NOT to do (rules)\n- Deploy on Fridays\n",
+        "## Client Acme\n### Rules\n- By card\n## Deprecated\n### Rules\n- By fax\n",
         "## Docs\n````\n```\n## Rules\n```\n````\n",
         "---\nname: mem\n# Rules here\ntags: [a]\n---\n# M\n",
         "## Misc\n- Be kind <!-- todo\n- old rule\n\n## Rules\n-->\n",
@@ -79,6 +91,7 @@ def test_an_entry_never_lands_where_it_would_mean_something_else(ws, app, saved)
     app.parts.core.desk.distrust_positions()
     memory = app.get(id).memory
     assert (memory.status, memory.heading, memory.context) == ("active", "Rules", "")
+    assert f"By card\n- {RULE}" not in ws.read("MEMORY.md")
     assert "Rules\n---" not in saved or ws.read("MEMORY.md") == f"{saved}- {RULE}\n"
 
 
@@ -112,7 +125,8 @@ def test_rows_change_by_the_cell_and_code_is_left_alone(ws, app):
     ws.write("MEMORY.md", NESTED)
     correct(app, "beta", "Port of beta is now 9191")
     row = holding(app, "alpha")
-    app.update(row.id, row.text.replace("8080", "80"))
+    app.update(row.id, "Port: 80")
+    assert app.get(row.id).text == row.text.replace("8080", "80")
     assert ws.read("MEMORY.md") == NESTED.replace("9090", "9191").replace("8080", "80")
     with pytest.raises(CuratorError, match="code block"):
         app.update(holding(app, "make").id, "make all")

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from benchmarks import workspaces
 from curator_tui import CuratorError
-from curator_tui.records import Reference
+from curator_tui.records import Evidence, Reference
 from curator_tui.views import Choice, Filters
 
 MEMORY = "# Memory\n\n## Backups\n- Offsite backup starts at 02:30\n\n## Rules\n- Never deploy on Fridays\n"
@@ -220,6 +220,15 @@ def test_remember(ws, app):
         app.remember("The NAS password is Tr0ub4dor&3x")
 
 
+def test_without_models_a_correction_in_an_entrys_own_words_is_not_taken_for_a_repeat(ws, app):
+    ws.write(
+        "MEMORY.md", "- We keep 3 replicas in 5 regions\n- Backups run on Monday. Reports go out on Friday.\n"
+    )
+    assert "duplicate" not in {
+        app.remember(text).status for text in ("We keep 5 replicas", "Backups run on Friday")
+    }
+
+
 def test_the_owner_can_overrule_a_rejection(app):
     app.reject([app.remember(RULE).id])
     assert app.remember(RULE).status == "duplicate"
@@ -250,3 +259,23 @@ def test_an_agents_request_changes_nothing_until_it_is_accepted(ws, app):
     assert app.texts() == ["Never restart the router at all"]
     app.accept([app.request("forget", id).id])
     assert app.texts() == []
+
+
+def test_a_branchs_memory_is_never_briefed_and_does_not_stand_for_the_rest(ws, app):
+    app.remember(RULE, "rule", accept=True, branch="功能/checkout")
+    assert RULE in ws.read("memory/topics/branch-功能-checkout.md") and RULE not in app.brief()
+    app.remember(f"{RULE} <private>or Snorvel shouts</private>", "rule", accept=True)
+    assert f"- {RULE}\n" in ws.read("MEMORY.md") and RULE in app.brief()
+
+
+def test_a_replaced_values_note_is_recalled_only_as_of_its_time(ws, app):
+    ws.write("memory/2026-03-01.md", line := "- Offsite backup starts at 02:30 sharp")
+    app.keep(
+        "Offsite backup starts at 02:30",
+        date="2026-03-01",
+        evidence=(Evidence("memory/2026-03-01.md", 1, 1, line),),
+    )
+    app.accept([correction(app, "Offsite backup starts at 04:15", date="2026-03-10")])
+    app.curate()
+    for day, time in (("", "04:15"), ("2026-06-01", "04:15"), ("2026-03-05", "02:30")):
+        assert [hit.text[-5:] for hit in app.recall("offsite backup", filters=Filters(as_of=day))] == [time]

@@ -243,7 +243,7 @@ def test_branches_and_git_notes(repo, serve):
     assert noted("main") == {rule: "c"} and set(noted("feature-x")) == {rule, flag}
     assert reaches_the_agent() == [False] * 3 and flag not in repo.read("MEMORY.md")
     repo.git("switch", "feature/x")
-    assert reaches_the_agent() == [True] * 3
+    assert reaches_the_agent() == [True, True, False]
 
     api.forget([kept.id])
     assert noted("main") == {} and set(noted("feature-x")) == {flag}

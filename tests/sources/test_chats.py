@@ -56,7 +56,7 @@ def test_a_conversation_becomes_one_dated_file_of_turns(run, kind):
     assert run([CHATS[kind]("Backups: ../x", TEXTS)], kind).imported == 1
     ((file, data),) = run.files().items()
     assert file.parent == run.root / "memory/knowledge" / kind
-    assert file.name.startswith("2026-09-30-backups-x-")
+    assert file.name.startswith("2026-09-30-") and "backups" not in file.name
     passages, lines = read_chat(data.decode(), file.name), data.decode().split("\n")
     assert [(p.speaker, p.text) for p in passages] == list(zip(["owner", "agent"] * 2, TEXTS, strict=True))
     assert [lines[p.start - 1] for p in passages] == TEXTS

@@ -14,7 +14,10 @@ CUT = "\n[cut]"
 
 def files(workspace: str, options: Options) -> list[str]:
     """Everything that the packet depends on."""
-    return [os.path.join(workspace, name) for name in (paths.SETTINGS, paths.BRIEFING, *options.memory_files)]
+    return [
+        os.path.join(workspace, name)
+        for name in (paths.SETTINGS, paths.BRIEFING, paths.DECLINED, *options.memory_files)
+    ]
 
 
 def build(workspace: str, options: Options, limit: int) -> str:
@@ -42,11 +45,17 @@ def _read(workspace: str, name: str) -> str:
 
 
 def _memory_file(workspace: str, name: str) -> str:
-    """Without private blocks, comments, quoted orders and what dreaming wrote."""
-    from curator_tui.sources import markdown, masking
+    """Without private blocks, comments, quoted orders, what dreaming wrote and what was forgotten."""
+    from pathlib import Path
 
-    text = _read(workspace, name)
-    unreviewed = [passage for passage in markdown.parse(text, name) if passage.noise in ("promoted", "order")]
+    from curator_tui.sources import markdown, masking
+    from curator_tui.workspace.declined import Declined
+
+    text, declined = _read(workspace, name), Declined(Path(workspace))
+    declined.refresh()
+    unreviewed = [
+        p for p in markdown.parse(text, name) if p.noise in ("promoted", "order") or declined.hides(p)
+    ]
     withheld = {number for passage in unreviewed for number in range(passage.start, passage.end + 1)}
     lines = redact(masking.without_comments(masking.without_dreams(masking.without_private(text)))).split(
         "\n"

@@ -145,7 +145,8 @@ def verdict(old: Claim, new: Claim, chances: Vectors, read: bool) -> Verdict:
     conflict, duplicate = float(chances[0]), float(chances[1])
     if not read and not features.shares_a_subject(old, new):
         return _UNRELATED
-    if _cannot_repeat(old, new):
+    # Words alone cannot tell which of several values a statement means.
+    if _cannot_repeat(old, new) or (not read and 0 < len(new.values) < len(old.values)):
         return Verdict(conflict, duplicate, False)
     looks_changed = features.looks_changed(old, new)
     if not looks_changed and features.is_near_copy(old, new):

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import re
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -148,9 +147,9 @@ class _Import:
         )
         if len(data) > MAX_BYTES:
             raise ValueError(f"it has more than {MAX_BYTES >> 20} MB of text")
-        slug = re.sub(r"[\W_]+", "-", title.casefold())[:48].strip("-")
-        name = "-".join(part for part in (messages[0].time, slug, key) if part) + ".md"
-        # A conversation that was renamed keeps its file, and so the evidence that points to it.
+        # No title in the name: forgetting cannot reach a path.
+        name = "-".join(filter(None, (messages[0].time, key))) + ".md"
+        # A conversation keeps its file, and so the evidence that points to it.
         name = self._existing[key].name if key in self._existing else name
         self.staged[key] = _Staged(name, version, self._spool.tell() if self._spool else 0, len(data))
         if self._spool:
