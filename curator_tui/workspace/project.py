@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from curator_tui import paths
+from curator_tui.errors import CuratorError
 from curator_tui.workspace import files, git, layout
 
 SETTINGS = """\
