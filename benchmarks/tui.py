@@ -27,7 +27,6 @@ from measure import CURATOR, percentile, scratch_workspace, table
 from workspaces import NAMES, build, note
 
 from curator_tui import connect, paths
-from curator_tui.tui.backend import INBOX_KINDS
 
 BARE = """
 from textual.app import App
@@ -76,8 +75,11 @@ class Terminal:
             output += os.read(self.master, 1 << 20)
             now = time.perf_counter()
             if FRAME_END.search(output[-16:]) and re.search(pattern.encode(), ESCAPE.sub(b"", output)):
+                self.frame = output
                 return (now - self.began) * 1000
-        raise TimeoutError(f"{pattern!r} was never painted")
+        raise TimeoutError(
+            f"{pattern!r} is not in: {' '.join(ESCAPE.sub(b'', output).decode().split())[-1500:]}"
+        )
 
     def rest(self, seconds):
         end = time.monotonic() + seconds
@@ -124,15 +126,15 @@ def launches(root, rounds):
     yield from (row(f"opening {name}", times, "100") for name, times in opened.items())
 
 
-def verdicts(screen, api, number):
+def verdicts(screen, number):
     times = []
     for turn in range(number):
-        screen.rest(BETWEEN_KEYS)
-        before = sum(api.status().pending.get(kind, 0) for kind in INBOX_KINDS)
-        screen.rest(BETWEEN_KEYS)
+        screen.rest(2 * BETWEEN_KEYS)
         screen.press("ar"[turn % 2])
-        # The list's new count and the next card are painted in one frame.
-        times.append(screen.until(f"Backlog: (?!{before:,} )[0-9]"))
+        # The list's title is painted only when its count changes, in one frame with the next card.
+        elapsed = screen.until("Backlog: [0-9]|has just changed")
+        # A key is refused, not slow, when the card under the cursor has changed by itself.
+        times += [elapsed] * (b"has just changed" not in screen.frame)
     return times
 
 
@@ -184,9 +186,9 @@ def review(root, args):
         screen.press("B")
         screen.until("Backlog: [1-9]")
         screen.rest(1)
-        yield row("verdict to next card", verdicts(screen, api, 40), "p95 50")
+        yield row("verdict to next card", verdicts(screen, 40), "p95 50")
         with busy(api):
-            yield row("verdict to next card, pipeline busy", verdicts(screen, api, 40), "p95 50")
+            yield row("verdict to next card, pipeline busy", verdicts(screen, 40), "p95 50")
         yield row("note saved to card on screen", saved_notes(screen, root), "1,000")
     yield from launches(root, args.launches)
 

@@ -26,6 +26,7 @@ class InboxPane(ReviewPane[Card]):
         self.switching = False
         self.limit = PAGE
         """How much of the backlog is fetched; 0 for all of it."""
+        self.unfetched = 0
 
     def load(self) -> None:
         backlog, showing = self.backlog, None if self.switching else self.rows.current
@@ -44,6 +45,8 @@ class InboxPane(ReviewPane[Card]):
 
     def loaded(self, found: list[Card]) -> None:
         """Rows above the cursor stay put. Then come an undone card, the one showing, and the rest."""
+        is_cut = self.backlog and 0 < self.limit <= len(found)
+        self.unfetched = max(self._pending() - len(found), 0) if is_cut else 0
         fresh = {card.id: card for card in found}
         before = [card.id for card in self.items or ()]
         above = before.index(card.id) if (card := self.rows.current) else 0
@@ -53,14 +56,17 @@ class InboxPane(ReviewPane[Card]):
             [fresh[id] for id in dict.fromkeys(fresh if switched else order) if id in fresh], switched
         )
 
+    def _pending(self) -> int:
+        pending = self.shell.status.pending if self.shell.status else {}
+        return sum(pending.get(kind, 0) for kind in INBOX_KINDS)
+
     def waiting(self) -> int:
         """Everything pending, of the kinds that this tab shows."""
-        pending = self.shell.status.pending if self.shell.status else {}
-        return max(sum(pending.get(kind, 0) for kind in INBOX_KINDS) - len(self.sent), len(self.items or ()))
+        return self.total() if self.backlog else max(self._pending() - len(self.sent), self.total())
 
     def total(self) -> int:
         """Cards in this view, fetched or not."""
-        return self.waiting() if self.backlog else len(self.items or ())
+        return len(self.items or ()) + self.unfetched
 
     def redraw(self) -> None:
         super().redraw()
