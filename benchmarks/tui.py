@@ -1,6 +1,6 @@
 """Times the screen from outside: `curator` on a pseudo-terminal, from a key's byte to the frame's last.
 
-    python benchmarks/tui.py [review] [first] [search] [--no-models] [--memories 10000] [--pending 1000]
+    python -m benchmarks.tui [review] [first] [search] [--no-models] [--memories 10000] [--pending 1000]
 
 `review` has a year of notes besides those memories and cards, `first` is a first launch on 60 notes, and
 `search` types into 100,000 passages while their vectors are still being made.
@@ -23,9 +23,9 @@ from contextlib import contextmanager
 from datetime import date
 
 import psutil
-from measure import CURATOR, percentile, scratch_workspace, table
-from workspaces import NAMES, build, note
 
+from benchmarks.measure import CURATOR, percentile, scratch_workspace, table
+from benchmarks.workspaces import NAMES, build, note
 from curator_tui import connect, paths
 
 BARE = """
