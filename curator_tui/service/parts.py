@@ -1,6 +1,7 @@
 """Builds the service's parts, and closes them."""
 
 import threading
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -27,6 +28,7 @@ from curator_tui.views import Progress
 from curator_tui.workspace import files
 
 FIRST_LOOK_SECONDS = 5.0
+TYPING_SECONDS = 2.0
 CLOSING_SECONDS = 20.0
 
 
@@ -51,6 +53,8 @@ class Parts:
         self.repository = Repository(core, self.derived, self.forgetting)
         self.looked = threading.Event()
         """Set once memories and notes can be searched by keyword."""
+        self.typed_at = 0.0
+        """Embedding takes every core, so it waits while somebody types a search."""
         self._unembedded = 0
         self._indexing = Debounce(core, quiet=1.0)
         self.worker = Worker(core, self._chores(), self.lookout.watcher, lambda: bool(self.settings_problem))
@@ -77,7 +81,7 @@ class Parts:
             Chore("indexing imports", lambda _: self.library.index_some(), slow=True),
             Chore("starting the provider", lambda _: self.provider.step(), slow=True),
             Chore("starting git", lambda _: self.repository.step(), slow=True),
-            Chore("embedding", lambda _: self._embed(), slow=True),
+            Chore("embedding", self._embed, slow=True),
         ]
 
     def _index(self, hurry: bool) -> bool:
@@ -103,7 +107,9 @@ class Parts:
         is_first = not self.core.store.cards and self.intake.is_behind
         return (hurry or not is_first) and self.upkeep.step(hurry)
 
-    def _embed(self) -> bool:
+    def _embed(self, hurry: bool) -> bool:
+        if not hurry and time.monotonic() - self.typed_at < TYPING_SECONDS:
+            return False
         left = self.core.index.catch_up()
         if self._unembedded and not left:
             self.core.index.flush()

@@ -1,5 +1,6 @@
 """The one search behind every interface, and the list of memories, under the same filters."""
 
+import time
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
@@ -29,6 +30,8 @@ def search(
     if not 1 <= top_k <= MOST_HITS:
         raise CuratorError(f"The number of results is from 1 to {MOST_HITS:,}.")
     filters = _with_days(core, filters)
+    if depth == "keywords":
+        parts.typed_at = time.monotonic()
     _catch_up(parts, notes=not injectable_only)
     memories, links = core.store.memories, core.links()
     cites, outdated = core.memo("sources", memories, lambda: _sources(memories))
