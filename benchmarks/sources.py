@@ -1,20 +1,16 @@
-"""How fast notes, transcripts and exports are read, and how well secrets and quoted orders are caught.
+"""How fast notes and transcripts are read, and how well secrets and quoted orders are caught.
 
-    python -m benchmarks.sources [--export-mb 500]
+    python -m benchmarks.sources
 
 Times are CPU seconds. The text is drawn from the demo workspace's notes.
 """
 
-import argparse
-import json
 import os
 import random
-import resource
 import subprocess
 import sys
 import tempfile
 import time
-import zipfile
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -23,10 +19,8 @@ from benchmarks.measure import table
 from curator_tui import paths
 from curator_tui.errors import CuratorError
 from curator_tui.sources import transcripts
-from curator_tui.sources.chats import import_chats, read_chat
 from curator_tui.sources.markdown import parse, parse_memory
 from curator_tui.sources.redact import redact
-from curator_tui.views import ImportOptions
 from tests.sources import hosts
 from tests.sources.samples import leaks, obeyed, samples
 
@@ -46,38 +40,6 @@ def cpu(work: Callable[[], object]) -> float:
 
 def prose(lines: int, between: str = "\n") -> str:
     return between.join(dice.choices(LINES, k=lines))
-
-
-def export(folder: Path, megabytes: int) -> Iterator[Row]:
-    """Runs first, while the process's peak memory still says something."""
-    size = count = 0
-    archive = zipfile.ZipFile(folder / "export.zip", "w", zipfile.ZIP_DEFLATED, compresslevel=1)
-    with archive, archive.open("conversations.json", "w", force_zip64=True) as member:
-        while size < megabytes * 10**6:
-            texts = [prose(lines) for _ in range(dice.randint(2, 20)) for lines in (3, 25)]
-            size += member.write(
-                (b"," if count else b"[") + json.dumps(hosts.chatgpt_chat(f"c{count}", texts)).encode()
-            )
-            count += 1
-        member.write(b"]")
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    run = partial(import_chats, "chatgpt", folder / "export.zip", folder, ImportOptions(), lambda *_: None)
-    seconds = cpu(run)
-    extra = (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - peak) >> (
-        20 if sys.platform == "darwin" else 10
-    )
-    yield (
-        f"import a {megabytes} MB ChatGPT zip, nearly all text",
-        "120 s, 500 MB",
-        f"{seconds:.1f} s, {extra} MB",
-    )
-    yield "import it again", "", f"{cpu(run):.1f} s"
-    pages = (file.read_text(encoding="utf-8") for file in (folder / paths.IMPORTS).rglob("*.md"))
-    yield (
-        "read its pages for the index",
-        "",
-        f"{cpu(lambda: all(read_chat(page, 'a') for page in pages)):.1f} s",
-    )
 
 
 def notes() -> Iterator[Row]:
@@ -152,9 +114,6 @@ def quality() -> Iterator[Row]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--export-mb", type=int, default=500)
-    options = parser.parse_args()
     os.environ["CURATOR_CACHE"] = paths.cache_dir()
     with tempfile.TemporaryDirectory() as folder:
         os.environ["HOME"] = folder
@@ -162,7 +121,7 @@ def main() -> None:
             name for name in os.environ if name.startswith(("OPENCLAW_", "CLAUDE_", "CODEX_", "PI_"))
         ]:
             del os.environ[name]
-        rows = [*export(Path(folder), options.export_mb), *notes(), *sessions(Path(folder)), *limits()]
+        rows = [*notes(), *sessions(Path(folder)), *limits()]
     table(("Measure", "Target", "Result"), [*rows, *start_up(), *quality()])
 
 
