@@ -9,6 +9,7 @@ import asyncio
 import json
 import random
 import statistics
+import subprocess
 import sys
 import time
 
@@ -67,7 +68,8 @@ def commands(root, api, rng):
         rows[f"hook claude-code {event}"] = median(
             run("hook", "claude-code", event, stdin=json.dumps(payload))
         )
-    return {f"`curator {name}`": value for name, value in rows.items()}
+    bare = {"`python -c pass`": median(lambda: subprocess.run([sys.executable, "-c", "pass"]))}
+    return bare | {f"`curator {name}`": value for name, value in rows.items()}
 
 
 def first_fact(api):
