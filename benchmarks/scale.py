@@ -117,7 +117,8 @@ async def tools(root, api, rng):
 
 def judge_a_note(root, api, rng):
     (root / "memory/2020-01-01-extra.md").write_text(workspaces.note(rng, "2020-01-01", sections=14))
-    return timed(api.settle, 60)
+    # The event for the file must have arrived.
+    return timed(time.sleep, 0.05) + timed(api.settle, 60)
 
 
 def measure(days, memories):

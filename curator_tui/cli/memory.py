@@ -59,7 +59,7 @@ def list_all(terminal: Terminal, args: Namespace) -> None:
         found = [f"{m['id']}  {m['category']:10}  {_in_context(m)}" for m in memories]
         return found or ["No memories yet. Accept a card, or try `curator remember TEXT --accept`."]
 
-    terminal.show(terminal.call("memories", filters=_filters(args), limit=args.limit), lines)
+    terminal.relay("memories", lines, filters=_filters(args), limit=args.limit)
 
 
 def get(terminal: Terminal, args: Namespace) -> None:

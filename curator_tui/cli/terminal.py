@@ -51,11 +51,18 @@ class Terminal:
     def is_interactive(self) -> bool:
         return sys.stdin.isatty() and sys.stderr.isatty()
 
+    def relay(self, method: str, lines: Callable[[Any], Iterable[str]], **params: object) -> None:
+        """Call and show. A long list goes to a program as it came, unparsed."""
+        reply = self.connection.exchange(method, params)
+        self.show(reply if self.as_json else json.loads(reply), lines)
+
     def show(self, value: Any, lines: Callable[[Any], Iterable[str]]) -> None:
         """The result: as JSON, or as lines for people."""
         if "workspace" in vars(self) and not (self.as_json and self.named):
             self.note(f"Workspace {short_path(self.workspace)}")
-        if self.as_json:
+        if isinstance(value, bytes):
+            sys.stdout.buffer.write(value)
+        elif self.as_json:
             print(json.dumps(value))
         elif text := "\n".join(lines(value)):
             print(text.translate(_CONTROLS))

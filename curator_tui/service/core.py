@@ -112,7 +112,7 @@ class Core:
     def memo(self, name: str, key: object, make: Callable[[], T]) -> T:
         """The store replaces a table whenever it changes, so tables make good keys."""
         held = self._memos.get(name)
-        if not held or held[0] != key:
+        if not held or (held[0] is not key and held[0] != key):
             held = self._memos[name] = key, make()
         return cast(T, held[1])
 

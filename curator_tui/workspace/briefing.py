@@ -2,10 +2,12 @@
 
 import heapq
 import re
+from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from itertools import zip_longest
+from operator import attrgetter
 
-from curator_tui.records import Memory, Passage
+from curator_tui.records import Category, Memory, Passage
 from curator_tui.text import OWN_TAG, REDACTED, one_line, shorten
 from curator_tui.workspace.layout import ACTIVE_CONTEXT
 
@@ -32,11 +34,14 @@ def sources(paths: Collection[str]) -> dict[str, list[str]]:
 def render(passages: dict[str, list[Passage]], memories: Sequence[Memory], waiting: int, today: str) -> str:
     """Sections take turns adding a line, so that a long one cannot crowd out the rest."""
 
-    def best(*categories: str, by_date: bool = False) -> list[str]:
-        found = (
-            m for m in memories if m.category in categories and (m.category != "person" or _OWN.match(m.text))
-        )
-        order = (lambda m: (m.date, m.importance)) if by_date else (lambda m: (m.importance, m.date))
+    by_category = defaultdict(list)
+    for memory in memories:
+        by_category[memory.category].append(memory)
+    by_category["person"] = [memory for memory in by_category["person"] if _OWN.match(memory.text)]
+
+    def best(*categories: Category, by_date: bool = False) -> list[str]:
+        found = (memory for category in categories for memory in by_category[category])
+        order = attrgetter("date", "importance") if by_date else attrgetter("importance", "date")
         return [memory.standalone for memory in heapq.nlargest(LINES_A_SECTION, found, key=order)]
 
     def prose(section: str) -> list[str]:

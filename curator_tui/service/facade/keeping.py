@@ -30,7 +30,7 @@ class Keeping(Base):
             revision,
             settings.today(),
             len(batch),
-            dict(Counter(card.kind for card in backlog)),
+            core.memo("pending", backlog, lambda: dict(Counter(card.kind for card in backlog))),
             held,
             core.gauge(),
             self._parts.lookout.watcher.watching,
