@@ -14,7 +14,8 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from benchmarks.measure import scratch_workspace, table
+from benchmarks.measure import CURATOR, scratch_workspace, table
+from benchmarks.tui import FIRST_CARD, terminal
 from curator_tui import CuratorError, connect
 from curator_tui.client.wire import Connection
 
@@ -190,27 +191,42 @@ def stale_copy(root, commits, seed):
 
 
 def crowd(root, rounds, seed):
-    """Eight clients race for the same cards, and the service is killed among them."""
-    (root / "curator.toml").write_text(SETTINGS)
-    rng, api = random.Random(seed), connect(root)
+    """Six programs and two apps race for the same cards, and the service is killed among them."""
+    (root / "curator.toml").write_text(f"{SETTINGS}[review]\ndaily_cap = 1000\n")
+    rng, api, done = random.Random(seed), connect(root), threading.Event()
     texts = [fresh(rng) for _ in range(rounds)]
     cards = [api.remember(text).id for text in texts]
 
-    def client(number):
-        won = 0
+    def program(number):
         for at, card in enumerate(cards):
             if (number, at) == (0, rounds // 2):
                 os.kill(api.status().pid, signal.SIGKILL)
             try:
-                won += len(api.accept([card]).memories)
+                api.accept([card])
             except CuratorError as error:
                 assert "accepted already" in str(error), error
             assert api.recall(texts[at], 1, "fast")[0].origin == "memory"
-        return won
 
-    with ThreadPoolExecutor(8) as pool:
-        assert sum(pool.map(client, range(8))) == rounds
+    def person(app):
+        while not done.is_set():
+            app.press("a")
+            app.rest(0.3)
+
+    command = CURATOR, "-w", str(root)
+    with terminal(*command) as first, terminal(*command) as second, ThreadPoolExecutor(8) as pool:
+        for app in (first, second):
+            app.until(FIRST_CARD)
+        people = [pool.submit(person, app) for app in (first, second)]
+        try:
+            list(pool.map(program, range(6)))
+        finally:
+            done.set()
+        for app, pressing in zip((first, second), people, strict=True):
+            pressing.result()
+            app.press("4")
+            app.until(f"{rounds} memories")
     assert sorted(entries(root)) == sorted(texts)
+    assert sorted(card for verdict in api.history(1000) for card in verdict.cards) == sorted(cards)
     return f"each of {rounds} cards accepted exactly once"
 
 
