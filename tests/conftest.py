@@ -1,6 +1,7 @@
 import os
 import shutil
 import tempfile
+import time
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,10 @@ from curator_tui import connect, paths
 # Models are fetched once for the machine, not once for each scratch HOME.
 os.environ["CURATOR_CACHE"] = paths.cache_dir()
 os.environ.setdefault("HF_HOME", os.path.expanduser("~/.cache/huggingface"))
+
+# Expected days are written for UTC. Tests of other zones name theirs.
+os.environ["TZ"] = "UTC"
+time.tzset()
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
