@@ -148,6 +148,10 @@ class Link(Struct, frozen=True):
     def id(self) -> str:
         return "-".join(sorted((self.source, self.target)))
 
+    def other_end(self, id: str) -> str | None:
+        """None if the link does not touch this memory."""
+        return {self.source: self.target, self.target: self.source}.get(id)
+
 
 class Reference(Struct, frozen=True):
     """A memory or pending card, as another card shows it."""

@@ -117,7 +117,7 @@ def _supersede(draft: Draft, old: Memory, card: Card, choice: Choice) -> None:
     stood = Evidence(document.path, start, start + count - 1, old.text, old.heading)
     _link_up(draft, new, card, choice)
     for link in draft.desk.store.links.values():
-        other = {link.source: link.target, link.target: link.source}.get(old.id)
+        other = link.other_end(old.id)
         if other and link.kind == "related":
             draft.put(Link(new.id, other, strength=link.strength))
     _retire(draft, replace(old, evidence=old.evidence or (stood,)), new.id, card.date)

@@ -40,6 +40,10 @@ class Erasure(Struct):
     excerpts: list[str] = []
     """Parts of the texts that patterns were named after."""
 
+    def topic(self) -> Needles:
+        """The query alone, for headings and names."""
+        return Needles([], self.query)
+
     def needles(self) -> Needles:
         quoted = (line for piece in self.evidence for line in piece.quote.split("\n"))
         return Needles([*self.texts, *self.excerpts, *filter(is_distinctive, quoted)], self.query)
@@ -81,7 +85,7 @@ def source_passages(erasure: Erasure, needles: Needles, passages: Sequence[Passa
             for piece in cited
         )
 
-    topic = Needles([], erasure.query)
+    topic = erasure.topic()
     return [
         p
         for p in passages
@@ -99,7 +103,7 @@ def decline(desk: Desk, erasure: Erasure, found: Collection[Passage]) -> None:
     keys = [*erasure.texts, *(in_context(passage.context, passage.text) for passage in found)]
     keys += [piece.quote for piece in erasure.evidence if is_distinctive(piece.quote)]
     # What held the text may be written again: by a repeated import, a hook, or under the same heading.
-    needles, topic = erasure.needles(), Needles([], erasure.query)
+    needles, topic = erasure.needles(), erasure.topic()
     notes = (files.read(desk.root / paths.AFTER_ACTION) or b"").decode(errors="replace")
     lines = (line for text in (notes, *(passage.text for passage in found)) for line in text.split("\n"))
     keys += [line for line in lines if is_distinctive(line) and needles.found_in(line)]
@@ -127,7 +131,7 @@ def _remove_entries(draft: Draft, erasure: Erasure, needles: Needles) -> None:
                 tidying.remove(draft, memory, secret_ok=True)
             draft.records.memories[memory.id] = None
     for document in list(draft.documents.values()) if erasure.query else ():
-        _drop_titles(document, Needles([], erasure.query))
+        _drop_titles(document, erasure.topic())
 
 
 def _as_written(draft: Draft, memory: Memory) -> str:

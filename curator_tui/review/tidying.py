@@ -74,7 +74,7 @@ def _merge(draft: Draft, kept: Memory, repeats: list[Memory]) -> None:
     for repeat in repeats:
         remove(draft, repeat)
         for link in draft.desk.store.links.values():
-            other = {link.source: link.target, link.target: link.source}.get(repeat.id)
+            other = link.other_end(repeat.id)
             if other and other != kept.id:
                 draft.put(Link(kept.id, other, link.kind, link.strength))
     if evidence := tuple(piece for repeat in repeats for piece in repeat.evidence):

@@ -42,10 +42,6 @@ class Daily:
         now = settings.now()
         return next(CronSim(settings.schedule.cron, last.astimezone(now.tzinfo))) if last else now
 
-    def _size(self) -> int:
-        days = self._library.daily_notes().values()
-        return self._library.size(path for found in days for path in found)
-
     def step(self) -> bool:
         core, settings = self._core, self._core.desk.settings
         if self.by_hand.locked():
@@ -54,7 +50,7 @@ class Daily:
         limit = settings.schedule.size_kb * 1000
         if self.next_run() <= settings.now() or encoder != str(core.local.encoder):
             trigger: Trigger = "schedule"
-        elif core.memo("notes' size", self._library.files, self._size) // limit > int(size) // limit:
+        elif self._library.notes_size() // limit > int(size) // limit:
             trigger = "size"
         else:
             return False
@@ -96,7 +92,7 @@ class Daily:
         store.write(
             runs={**dict.fromkeys(sorted(store.runs)[:-RUNS_KEPT]), run.id: run},
             calls={id: None for id, call in store.calls.items() if "" < call.evidence.date < oldest},
-            ledger={CURATED: f"{self._size()} {self._core.local.encoder}"},
+            ledger={CURATED: f"{self._library.notes_size()} {self._core.local.encoder}"},
         )
         self._tray.fresh.clear()
         for day in run.no_data:

@@ -159,7 +159,7 @@ class Forgetting:
         theirs = sorted(found.keys() - forgetting.written_documents(core.desk))
         kept = (path for path in theirs if not (erasure.sources and _is_ours_to_edit(path)))
         places = [f"{path}:{passage.start}" for path in kept for passage in found[path]]
-        named = Needles([], erasure.query).found_in
+        named = erasure.topic().found_in
         places += [
             f"the name of {path}"
             for path in self._library.files

@@ -188,6 +188,11 @@ class Library:
 
         return self.core.memo("newest day", (self.files, calls, today), newest)
 
+    def notes_size(self) -> int:
+        """Of all daily notes, in bytes."""
+        notes = (path for found in self.daily_notes().values() for path in found)
+        return self.core.memo("notes' size", self.files, lambda: self.size(notes))
+
     def size(self, paths: Iterable[str]) -> int:
         return sum(int(self.files.get(path, "0").partition(":")[0]) for path in paths)
 

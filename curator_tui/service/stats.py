@@ -26,7 +26,7 @@ def stats(parts: Parts, status: Status) -> Stats:
     cards = store.cards.values()
     decided = Counter(card.status for card in cards if card.source not in ("owner", "import"))
     verdicts = decided["accepted"] + decided["rejected"]
-    notes = library.size(path for found in library.daily_notes().values() for path in found)
+    notes = library.notes_size()
     memory = library.size(core.desk.memory_files)
     return Stats(
         status,

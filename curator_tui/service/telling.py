@@ -56,13 +56,12 @@ def tell(parts: Parts, card: Card, accept: bool) -> Remembered:
         return Remembered(done.memories[0], "accepted")
     parts.wait_for_first_look()
     parts.follow()
-    if desk.declined.has("forgotten", card.text) or (not accept and in_prose(desk.declined, card.text)):
-        if not accept:
-            raise CuratorError(
-                "That text was forgotten. Only the owner's `remember --accept` brings it back."
-            )
-        forgetting.readmit(desk, card.text)
-    if not accept and tray.is_declined(card):
+    if accept:
+        if desk.declined.has("forgotten", card.text):
+            forgetting.readmit(desk, card.text)
+    elif in_prose(desk.declined, card.text):
+        raise CuratorError("That text was forgotten. Only the owner's `remember --accept` brings it back.")
+    elif tray.is_declined(card):
         return Remembered(card.id, "duplicate")
     with parts.core.turn:
         # The owner may change their mind about what they rejected.

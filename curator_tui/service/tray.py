@@ -145,9 +145,8 @@ class Tray:
             for card, match in zip(candidates, matched, strict=True)
             if match and match.status == "rejected"
         )
-        if (
-            keys := [key for card in repeats for key in verdicts.rejection_keys(card)]
-        ) and self._copy is None:
+        keys = [key for card in repeats for key in verdicts.rejection_keys(card)]
+        if keys and self._copy is None:
             with desk.store.lock:
                 journal.edit(
                     desk, paths.DECLINED, lambda file: file.append(desk.declined.lines_for("rejected", keys))

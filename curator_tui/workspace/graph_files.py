@@ -138,7 +138,7 @@ def _edge(source: int, target: int, kind: str, strength: float) -> dict[str, Any
 
 def render_summary(memories: Sequence[Memory], links: Collection[Link], now: str) -> bytes:
     """Current facts only: the host indexes this file, and would recall a superseded one from it."""
-    current = [m for m in reversed(memories) if m.status in ("active", "archived") and not m.branch]
+    current = [m for m in reversed(memories) if m.is_held and not m.branch]
     by_subject = defaultdict(list)
     for memory in current:
         by_subject[one_line(memory.subject) or "General"].append(memory)

@@ -45,7 +45,7 @@ def is_pending(statement: Stored) -> bool:
 
 
 def is_held(statement: Stored) -> bool:
-    return statement.status in ("active", "archived")
+    return isinstance(statement, Memory) and statement.is_held
 
 
 def is_linkable(statement: Stored) -> bool:
